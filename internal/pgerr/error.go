@@ -1,0 +1,76 @@
+// Package pgerr is the one error type that reaches users: a PostgreSQL error
+// report with a SQLSTATE. Messages are terse and lower case; detail and hint
+// are sentences.
+package pgerr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Error is an error report. Its With methods return copies, so a report may
+// be declared once and shared.
+type Error struct {
+	Code    Code
+	Message string
+	Detail  string
+	Hint    string
+	// Position is a 1-based byte offset into the SQL text, or 0. The server
+	// turns it into the character offset that the protocol wants.
+	Position int
+}
+
+// New returns a report with a formatted message.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unsupported reports a feature that PostgreSQL has and ursusd lacks.
+func Unsupported(format string, args ...any) *Error {
+	return New(FeatureNotSupported, "%s is not supported", fmt.Sprintf(format, args...))
+}
+
+// Internal reports a broken invariant.
+func Internal(format string, args ...any) *Error {
+	return New(InternalError, format, args...)
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// WithDetail adds facts about what went wrong.
+func (e *Error) WithDetail(format string, args ...any) *Error {
+	c := *e
+	c.Detail = fmt.Sprintf(format, args...)
+	return &c
+}
+
+// WithHint adds advice on what to do.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	c := *e
+	c.Hint = fmt.Sprintf(format, args...)
+	return &c
+}
+
+// At sets the position, unless a more precise one is already known.
+func (e *Error) At(position int) *Error {
+	c := *e
+	if c.Position == 0 {
+		c.Position = position
+	}
+	return &c
+}
+
+// From returns the report in err's chain, or wraps err in one.
+func From(err error) *Error {
+	var e *Error
+	switch {
+	case errors.As(err, &e):
+		return e
+	case errors.Is(err, context.Canceled):
+		return New(QueryCanceled, "canceling statement due to user request")
+	case errors.Is(err, context.DeadlineExceeded):
+		return New(QueryCanceled, "canceling statement due to statement timeout")
+	}
+	return Internal("%v", err)
+}

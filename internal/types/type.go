@@ -1,0 +1,75 @@
+// Package types describes PostgreSQL's SQL types and single values of them.
+//
+// A type's Class says how the engine holds its values. Operators know classes
+// only, so a new type needs no change to them.
+package types
+
+import "slices"
+
+// OID is a type's identifier in PostgreSQL's catalog.
+type OID uint32
+
+// NoMod is the type modifier of a type declared without one.
+const NoMod int32 = -1
+
+// Type is a SQL type. Compare with Is or Equal: == would compare row types by address.
+type Type struct {
+	OID OID
+	// Mod is the type modifier, encoded as PostgreSQL does.
+	Mod int32
+	// Row lists the fields of a record, or of an array's record elements, when they are known.
+	Row *Row
+}
+
+// Row is the shape of a record.
+type Row struct{ Fields []Field }
+
+// Field is a named column of a record or a table.
+type Field struct {
+	Name    string
+	Type    Type
+	NotNull bool
+}
+
+// Is reports whether t and u are the same type, whatever their modifiers.
+func (t Type) Is(u Type) bool { return t.OID == u.OID }
+
+// Equal reports whether t and u agree in modifier and field types too.
+func (t Type) Equal(u Type) bool {
+	if t.OID != u.OID || t.Mod != u.Mod || (t.Row == nil) != (u.Row == nil) {
+		return false
+	}
+	return t.Row == nil || slices.EqualFunc(t.Row.Fields, u.Row.Fields, func(a, b Field) bool {
+		return a.Type.Equal(b.Type)
+	})
+}
+
+// WithMod returns t with another modifier.
+func (t Type) WithMod(mod int32) Type {
+	t.Mod = mod
+	return t
+}
+
+// Bare returns t without its modifier.
+func (t Type) Bare() Type { return t.WithMod(NoMod) }
+
+// Info returns the catalog entry of t.
+func (t Type) Info() *Info { return byOID[t.OID] }
+
+// Class returns how values of t are held.
+func (t Type) Class() Class { return t.Info().Class }
+
+// Elem returns the element type of an array type.
+func (t Type) Elem() (Type, bool) {
+	t.OID = t.Info().Elem
+	return t, t.OID != 0
+}
+
+// Array returns the type of arrays of t.
+func (t Type) Array() (Type, bool) {
+	t.OID = t.Info().Array
+	return t, t.OID != 0
+}
+
+// IsInteger reports whether t is smallint, integer or bigint.
+func (t Type) IsInteger() bool { return t.Is(Int2) || t.Is(Int4) || t.Is(Int8) }

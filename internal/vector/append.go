@@ -1,0 +1,112 @@
+package vector
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Append copies the rows of src to the end of v, which must be empty or have
+// been built by Append. v takes whatever layout holds both.
+func (v *Vector) Append(src *Vector) {
+	if src.n == 0 {
+		return
+	}
+	if v.n == 0 {
+		v.Reset(src.Layout, 0)
+		v.Scale, v.Min, v.Max, v.Dict = src.Scale, src.Min, src.Max, src.Dict
+	}
+	src = v.reconcile(src)
+	at := v.n
+	v.Reserve(at + src.n)
+	v.n += src.n
+	v.Min, v.Max = min(v.Min, src.Min), max(v.Max, src.Max)
+	if v.Layout == src.Layout {
+		copy(v.Raw()[at*v.Layout.Width():], src.Raw())
+	} else {
+		v.copyInts(at, src)
+	}
+	if v.Layout.HasViews() {
+		v.keepStrings(Data[View](v)[at:], src)
+	}
+	v.appendNulls(src.Nulls, at)
+	v.appendShown(src, at)
+}
+
+// AppendRows is Append for the listed rows of src.
+func (v *Vector) AppendRows(src *Vector, rows []uint32) {
+	picked := v.spare().spare().spare()
+	picked.Gather(src, rows)
+	v.Append(picked)
+}
+
+// Reserve makes room for v, which is being built by Append, to reach n rows in its present layout.
+func (v *Vector) Reserve(n int) {
+	if words := slotWords(v.Layout, n); words > len(v.own.slots) {
+		slots := make([]uint64, max(words, 2*len(v.own.slots)))
+		copy(slots, v.own.slots[:slotWords(v.Layout, v.n)])
+		v.own.slots, v.data = slots, unsafe.Pointer(unsafe.SliceData(slots))
+	}
+}
+
+// reconcile converts v and src until v's slots can take those of the returned vector.
+func (v *Vector) reconcile(src *Vector) *Vector {
+	if v.Dict != src.Dict {
+		v.become(v.Flat(new(Vector)))
+		return src.Flat(v.spare())
+	}
+	if v.Scale != src.Scale && v.Layout != Decimal && src.Layout != Decimal {
+		if v.Scale < src.Scale {
+			v.become(v.Rescaled(src.Scale, new(Vector)))
+		} else {
+			src = src.Rescaled(v.Scale, v.spare())
+		}
+	}
+	switch {
+	case v.Layout == src.Layout:
+	case v.Layout == Decimal:
+		src = src.Encoded(v.spare().spare())
+	case src.Layout == Decimal:
+		v.become(v.Encoded(new(Vector)))
+	case v.Layout < src.Layout:
+		v.become(v.As(src.Layout, new(Vector)))
+	}
+	return src
+}
+
+// become replaces v by a copy of converted, which may point into v.
+func (v *Vector) become(converted *Vector) {
+	if converted == v {
+		return
+	}
+	var fresh Vector
+	fresh.Append(converted)
+	fresh.own.spare = v.own.spare
+	*v = fresh
+}
+
+// keepStrings copies the long strings of views, which point into src, to v's heaps.
+func (v *Vector) keepStrings(views []View, src *Vector) {
+	for i := range views {
+		if w := &views[i]; w.Len() > MaxInline {
+			heap, offset := v.store(src.Resolve(w))
+			w.Tail = uint64(heap) | uint64(offset)<<32
+		}
+	}
+}
+
+func (v *Vector) appendShown(src *Vector, at int) {
+	if v.Shown == nil {
+		if src.Shown == nil {
+			return
+		}
+		v.own.shown = Sized(v.own.shown, at)
+		fill(v.own.shown, v.Scale)
+	}
+	shown := slices.Grow(v.own.shown[:at], src.n)[:v.n]
+	if src.Shown == nil {
+		fill(shown[at:], v.Scale)
+	} else {
+		copy(shown[at:], src.Shown)
+	}
+	v.own.shown, v.Shown = shown, shown
+}

@@ -1,0 +1,65 @@
+package vector
+
+// Batch is a run of rows, one vector a column. It may have rows and no columns.
+type Batch struct {
+	Columns []*Vector
+	Rows    int
+}
+
+// NewBatch returns an empty batch that owns its columns.
+func NewBatch(columns int) *Batch {
+	vectors := make([]Vector, columns)
+	b := &Batch{Columns: make([]*Vector, columns)}
+	for i := range vectors {
+		b.Columns[i] = &vectors[i]
+	}
+	return b
+}
+
+// Clear empties b and keeps its buffers.
+func (b *Batch) Clear() {
+	b.Rows = 0
+	for _, column := range b.Columns {
+		column.Clear()
+	}
+}
+
+// Append copies the rows of src to the end of b.
+func (b *Batch) Append(src *Batch) {
+	b.Rows += src.Rows
+	for i, column := range b.Columns {
+		column.Append(src.Columns[i])
+	}
+}
+
+// AppendRows copies the listed rows of src to the end of b.
+func (b *Batch) AppendRows(src *Batch, rows []uint32) {
+	b.Rows += len(rows)
+	for i, column := range b.Columns {
+		column.AppendRows(src.Columns[i], rows)
+	}
+}
+
+// Gather makes b the listed rows of src. Strings still point into src.
+func (b *Batch) Gather(src *Batch, rows []uint32) {
+	b.Rows = len(rows)
+	for i, column := range b.Columns {
+		column.Gather(src.Columns[i], rows)
+	}
+}
+
+// Slice makes b show rows [from, from+n) of src.
+func (b *Batch) Slice(src *Batch, from, n int) {
+	b.Rows = n
+	for i, column := range b.Columns {
+		column.Slice(src.Columns[i], from, n)
+	}
+}
+
+// Size is the memory that b's columns own, in bytes.
+func (b *Batch) Size() (size int64) {
+	for _, column := range b.Columns {
+		size += column.Size()
+	}
+	return size
+}

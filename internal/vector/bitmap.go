@@ -1,0 +1,104 @@
+package vector
+
+import "math/bits"
+
+// Bitmap has one bit a row, least significant first. Bits past the last row are zero.
+type Bitmap []uint64
+
+// Words is the length of a bitmap of n rows.
+func Words(n int) int { return (n + 63) >> 6 }
+
+// Get returns bit i.
+func (m Bitmap) Get(i int) bool { return m[i>>6]>>(i&63)&1 != 0 }
+
+// Set turns bit i on.
+func (m Bitmap) Set(i int) { m[i>>6] |= 1 << (i & 63) }
+
+// Unset turns bit i off.
+func (m Bitmap) Unset(i int) { m[i>>6] &^= 1 << (i & 63) }
+
+// Zeroed returns a bitmap of n zeros in m's memory.
+func (m Bitmap) Zeroed(n int) Bitmap {
+	m = Sized(m, Words(n))
+	clear(m)
+	return m
+}
+
+// Filled returns a bitmap of n ones in m's memory.
+func (m Bitmap) Filled(n int) Bitmap {
+	m = m.Zeroed(n)
+	m.Not(n)
+	return m
+}
+
+// Not flips the first n bits.
+func (m Bitmap) Not(n int) {
+	for i := range m {
+		m[i] = ^m[i]
+	}
+	m.trim(n)
+}
+
+func (m Bitmap) trim(n int) {
+	if n&63 != 0 {
+		m[n>>6] &= 1<<(n&63) - 1
+	}
+}
+
+// And keeps the bits that other has too.
+func (m Bitmap) And(other Bitmap) {
+	for i, word := range other {
+		m[i] &= word
+	}
+}
+
+// AndNot removes the bits of other, which may be nil.
+func (m Bitmap) AndNot(other Bitmap) {
+	for i, word := range other {
+		m[i] &^= word
+	}
+}
+
+// Or adds the bits of other, which may be nil.
+func (m Bitmap) Or(other Bitmap) {
+	for i, word := range other {
+		m[i] |= word
+	}
+}
+
+// Count is the number of ones.
+func (m Bitmap) Count() (n int) {
+	for _, word := range m {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// Any reports whether there is a one.
+func (m Bitmap) Any() bool {
+	for _, word := range m {
+		if word != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Ones iterates over the positions of the ones.
+func (m Bitmap) Ones(yield func(int) bool) {
+	for i, word := range m {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i<<6 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
+// Bit is 1 for true and 0 for false, without a branch.
+func Bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}

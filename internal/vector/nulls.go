@@ -1,0 +1,81 @@
+package vector
+
+// IsNull reports whether row i is NULL.
+func (v *Vector) IsNull(i int) bool { return v.Nulls != nil && v.Nulls.Get(i) }
+
+// AllNull reports whether no row has a value.
+func (v *Vector) AllNull() bool { return v.Nulls.Count() == v.n }
+
+// SetNull marks row i as NULL. Its slot must still be given a harmless value.
+func (v *Vector) SetNull(i int) { v.ownNulls().Set(i) }
+
+// AddNulls marks the rows of mask, which may be nil, as NULL.
+func (v *Vector) AddNulls(mask Bitmap) {
+	if mask.Any() {
+		v.ownNulls().Or(mask)
+	}
+}
+
+// ownNulls returns v.Nulls, after making it exist and safe to change.
+func (v *Vector) ownNulls() Bitmap {
+	v.Const = false
+	if len(v.Nulls) == 0 || len(v.own.nulls) == 0 || &v.Nulls[0] != &v.own.nulls[0] {
+		v.own.nulls = v.own.nulls.Zeroed(v.n)
+		copy(v.own.nulls, v.Nulls)
+		v.Nulls = v.own.nulls
+	}
+	return v.Nulls
+}
+
+// sliceNulls sets v's NULLs to n bits of src, which may be v's own.
+func (v *Vector) sliceNulls(src Bitmap, from, n int) {
+	nulls := Sized(v.own.nulls, Words(n))
+	src, shift := src[from>>6:], from&63
+	for i := range nulls {
+		word := src[i] >> shift
+		if shift != 0 && i+1 < len(src) {
+			word |= src[i+1] << (64 - shift)
+		}
+		nulls[i] = word
+	}
+	nulls.trim(n)
+	v.adoptNulls(nulls)
+}
+
+func (v *Vector) gatherNulls(src Bitmap, rows []uint32) {
+	nulls := Sized(v.own.nulls, Words(len(rows)))
+	for w := range nulls {
+		var word uint64
+		for i, row := range rows[w<<6 : min(len(rows), w<<6+64)] {
+			word |= src[row>>6] >> (row & 63) & 1 << (i & 63)
+		}
+		nulls[w] = word
+	}
+	v.adoptNulls(nulls)
+}
+
+func (v *Vector) adoptNulls(nulls Bitmap) {
+	v.own.nulls, v.Nulls = nulls, nil
+	if nulls.Any() {
+		v.Nulls = nulls
+	}
+}
+
+// appendNulls extends v's NULLs, whose rows from at on are new, with those of src.
+func (v *Vector) appendNulls(src Bitmap, at int) {
+	if v.Nulls == nil {
+		if src == nil {
+			return
+		}
+		v.own.nulls = v.own.nulls[:0]
+	}
+	nulls := append(v.own.nulls, make(Bitmap, Words(v.n)-len(v.own.nulls))...)
+	tail, shift := nulls[at>>6:], at&63
+	for i, word := range src {
+		tail[i] |= word << shift
+		if carry := word >> 1 >> (63 - shift); carry != 0 {
+			tail[i+1] |= carry
+		}
+	}
+	v.own.nulls, v.Nulls = nulls, nulls
+}

@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+)
+
+// JoinKind says what a join emits. A right join is a Left with its inputs swapped.
+type JoinKind uint8
+
+// The kinds.
+const (
+	Inner  JoinKind = iota
+	Left            // and unmatched left rows, padded with NULLs
+	Full            // and unmatched rows of both sides
+	Single          // as Left, but a second match is SQLSTATE 21000: a scalar subquery
+	Semi            // left rows with a match
+	Anti            // left rows with none
+	Mark            // left rows, and a boolean: EXISTS, IN or ANY
+)
+
+// Join matches the pairs of rows for which all of Keys and Conds hold.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	// Keys are hashed. With none, every pair is tried.
+	Keys  []JoinKey
+	Conds []*expr.Expr
+	// Dependent lets Right use the columns of Left. It is rewritten away before execution.
+	Dependent bool
+	// Marker is a Mark join's result. With no Test it says whether there is a
+	// match. With one, it is Test ORed over the matches in three-valued logic.
+	// A Test of `left expression = right expression` is hashed if nothing else joins the sides.
+	Marker Column
+	Test   *expr.Expr
+	// BuildLeft holds Left in memory and streams Right, instead of the reverse.
+	// Every kind allows it but Single, and Mark with a Test.
+	BuildLeft bool
+	// Sends lists the filters made from the keys of the side held in memory.
+	// That side runs first, so any scan within the other side may receive them.
+	Sends []FilterSource
+}
+
+// JoinKey is an equality between an expression over each side, both of one type.
+type JoinKey struct {
+	Left, Right *expr.Expr
+	// NullsMatch makes it IS NOT DISTINCT FROM.
+	NullsMatch bool
+}
+
+// FilterSource makes the set of values of Keys[Key] available under ID.
+type FilterSource struct{ ID, Key int }
+
+// FilterTarget lets a scan drop the rows whose Column is not in the set with that ID.
+type FilterTarget struct {
+	ID     int
+	Column expr.ColumnID
+}
+
+// Columns implements Node.
+func (n *Join) Columns() []Column {
+	switch n.Kind {
+	case Semi, Anti:
+		return n.Left.Columns()
+	case Mark:
+		return append(slices.Clone(n.Left.Columns()), n.Marker)
+	}
+	return slices.Concat(n.Left.Columns(), n.Right.Columns())
+}
+
+// Inputs implements Node.
+func (n *Join) Inputs() []Node { return []Node{n.Left, n.Right} }

@@ -1,0 +1,60 @@
+// Package storage is how the engine sees stored rows, whatever their format.
+//
+// A Source is one immutable version of a table, cut into Segments that can be
+// read independently. The formats live in the packages below this one.
+package storage
+
+import (
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// Source is a snapshot of a table. Only Segment.Read touches data.
+type Source interface {
+	Fields() []types.Field
+	// Rows is the row count, for estimates.
+	Rows() int64
+	// Estimate describes a column, for estimates only: no answer may depend on it.
+	Estimate(field int) Estimate
+	// Segments lists the table's parts in order.
+	Segments() []Segment
+}
+
+// Estimate is what is believed of a column.
+type Estimate struct {
+	// Min and Max are NULL when unknown.
+	Min, Max types.Value
+	// Distinct counts the values other than NULL. It is 0 when unknown.
+	Distinct float64
+	Nulls    float64
+	// Width is the mean size of a value in bytes.
+	Width float64
+}
+
+// Segment is a run of rows, such as a Parquet row group. It is safe for concurrent use.
+type Segment interface {
+	Rows() int
+	// Bounds is what is certain of a column without reading it.
+	Bounds(field int) Bounds
+	// Read returns a column with all the segment's rows, which the caller must not change.
+	Read(field int, request Request) (*vector.Vector, error)
+}
+
+// Bounds encloses a column's values.
+type Bounds struct {
+	// Min and Max are NULL when unknown.
+	Min, Max types.Value
+	// NoNulls and AllNulls are false when unknown.
+	NoNulls, AllNulls bool
+}
+
+// Request says how to read a column.
+type Request struct {
+	// Wanted, if not nil, lists in rising order the only rows that will be
+	// looked at. The others may come back with any harmless value.
+	Wanted []uint32
+	// Scratch may be used to hold the result.
+	Scratch *vector.Vector
+	// NoCache bypasses the column cache.
+	NoCache bool
+}
