@@ -1,0 +1,58 @@
+# Tools are installed into .tools on first use: from conda-forge if micromamba is on PATH.
+TOOLS   := $(CURDIR)/.tools
+LINTER  := $(TOOLS)/lint/bin/golangci-lint
+PYTHON  := $(TOOLS)/python/bin
+MAMBA   := $(shell command -v micromamba)
+MODULES := $(dir $(shell find . -name go.mod -not -path './.*'))
+LINTER_VERSION := 2.12.2
+
+SQL ?= select n, n * n as square from generate_series(1, 5) as n
+export SQL
+
+.PHONY: build run test lint record bench postgres
+
+build:
+	go build -o bin/ursusd ./cmd/ursusd
+
+# make run SQL='select 1'
+run: build
+	@bin/ursusd sql -- "$$SQL"
+
+test: lint postgres
+	go test -timeout 15m ./...
+	go -C bench test ./...
+
+lint: $(LINTER) $(PYTHON)/mypy
+	@unformatted=$$(gofmt -l */); test -z "$$unformatted" || { echo "run gofmt on:" $$unformatted; exit 1; }
+	for module in $(MODULES); do (cd $$module && $(LINTER) run ./...) || exit 1; done
+	$(PYTHON)/ruff check bench
+	$(PYTHON)/ruff format --check bench
+	$(PYTHON)/mypy --strict bench
+
+# make record FILES=test/sql/joins.sql
+record: postgres
+	go run ./test/record $(FILES)
+
+# make bench ARGS='--suite tpch --scale 1'
+bench:
+	go -C bench run . $(ARGS)
+
+postgres: $(if $(PG_BIN)$(POSTGRES_URL),,$(TOOLS)/postgres/bin/postgres)
+
+$(TOOLS)/postgres/bin/postgres:
+ifdef MAMBA
+	micromamba create -qy -p $(TOOLS)/postgres -c conda-forge postgresql=17
+else
+	@echo "no micromamba: comparisons with PostgreSQL 17 run only if it is installed (see test/README.md)"
+endif
+
+$(LINTER):
+ifdef MAMBA
+	micromamba create -qy -p $(TOOLS)/lint -c conda-forge golangci-lint=$(LINTER_VERSION)
+else
+	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
+endif
+
+$(PYTHON)/mypy:
+	python3 -m venv $(TOOLS)/python
+	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars
