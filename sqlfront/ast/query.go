@@ -1,0 +1,168 @@
+package ast
+
+import "strings"
+
+// Query is a SELECT, VALUES or set operation, with the clauses that any of them may have.
+type Query struct {
+	With          []CTE
+	Recursive     bool
+	Body          Body
+	OrderBy       []SortKey
+	Limit, Offset Expr
+	WithTies      bool
+}
+
+// CTE is one query of a WITH clause.
+type CTE struct {
+	Name    string
+	Columns []string
+	Query   *Query
+	// At most one of these is set.
+	Materialized, NotMaterialized bool
+	Pos                           int
+}
+
+// Body is a *Select, *Values or *SetOp.
+type Body interface{ body() }
+
+// Select is a SELECT up to its WINDOW clause.
+type Select struct {
+	Distinct      bool
+	DistinctOn    []Expr
+	Targets       []Target
+	From          []Table
+	Where         Expr
+	GroupBy       []Expr // may hold a *GroupingSet
+	GroupDistinct bool
+	Having        Expr
+	Windows       []*Window
+}
+
+// Values is a VALUES list.
+type Values struct{ Rows [][]Expr }
+
+// SetOp is a set operation. Op is UNION, INTERSECT or EXCEPT.
+type SetOp struct {
+	Op          string
+	All         bool
+	Left, Right *Query
+}
+
+// Target is one item of a select list.
+type Target struct {
+	Expr  Expr
+	Alias string
+}
+
+// SortKey is one term of an ORDER BY, with the default place of NULLs filled in.
+type SortKey struct {
+	Expr                   Expr
+	Descending, NullsFirst bool
+}
+
+// Window is what follows OVER, or one definition of a WINDOW clause.
+type Window struct {
+	// Name is the window defined or, after OVER, the one used as it is.
+	Name string
+	// Base is the window that this one copies and adds to.
+	Base      string
+	Partition []Expr
+	Order     []SortKey
+	Frame     *Frame // nil for the default
+	Pos       int
+}
+
+// Frame is a frame clause.
+type Frame struct {
+	Mode       string // RANGE, ROWS or GROUPS
+	Start, End Bound
+	Exclude    string // empty, CURRENT ROW, GROUP or TIES
+}
+
+// Bound is one end of a frame. With neither direction it is CURRENT ROW, and
+// with no Offset it is unbounded.
+type Bound struct {
+	Preceding, Following bool
+	Offset               Expr
+}
+
+// Ident is a name and where it was written.
+type Ident struct {
+	Name string
+	Pos  int
+}
+
+// TableName names a relation. Catalog and Schema may be empty.
+type TableName struct {
+	Catalog, Schema, Name string
+	Pos                   int
+}
+
+// String joins the parts that were written, unquoted.
+func (n TableName) String() string {
+	return strings.TrimLeft(n.Catalog+"."+n.Schema+".", ".") + n.Name
+}
+
+// Alias renames a FROM item and its first columns. Name may be empty.
+type Alias struct {
+	Name    string
+	Columns []string
+}
+
+// Table is a FROM item: a *NamedTable, *DerivedTable, *FunctionTable or *Join.
+type Table interface{ table() }
+
+// NamedTable is a table, view or CTE.
+type NamedTable struct {
+	Name   TableName
+	Alias  Alias
+	Sample *Sample // or nil
+}
+
+// Sample is a TABLESAMPLE clause.
+type Sample struct {
+	Method string
+	Args   []Expr
+	Seed   Expr // or nil
+	Pos    int
+}
+
+// DerivedTable is a subquery in FROM.
+type DerivedTable struct {
+	Query   *Query
+	Alias   Alias
+	Lateral bool
+}
+
+// FunctionTable is a function in FROM, or several in ROWS FROM.
+type FunctionTable struct {
+	Functions  []TableFunction
+	Alias      Alias
+	Ordinality bool
+}
+
+// TableFunction is one call in FROM, and the column definition list for its records.
+type TableFunction struct {
+	Call    Expr
+	Columns []ColumnDef
+}
+
+// Join is a JOIN. Kind is INNER, LEFT, RIGHT or FULL; a cross join has no condition.
+type Join struct {
+	Kind        string
+	Left, Right Table
+	On          Expr
+	Using       []string
+	UsingAlias  string
+	Natural     bool
+	Alias       Alias
+}
+
+func (*Select) body() {}
+func (*Values) body() {}
+func (*SetOp) body()  {}
+
+func (*NamedTable) table()    {}
+func (*DerivedTable) table()  {}
+func (*FunctionTable) table() {}
+func (*Join) table()          {}

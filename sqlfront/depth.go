@@ -1,0 +1,119 @@
+package sqlfront
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+const (
+	// maxDepth is far below the 25,000 levels that overflow the C stack.
+	maxDepth = 4200
+	// bracketDepth is what a bracket counts for: a subquery adds several nodes.
+	bracketDepth = 3
+)
+
+var errTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
+	WithDetail("The statement nests or chains more than about %d operators.", maxDepth).
+	WithHint("Use a list, such as IN or VALUES, in place of a long chain of operators.")
+
+// level measures the inside of one pair of brackets, or of a CASE.
+//
+// Commas, AND and OR make flat lists, so they begin a new item. Within an item
+// any operator or keyword may add a node above all that came before it.
+type level struct {
+	isCase   bool
+	chain    int // operators and keywords in this item
+	nested   int // the deepest bracket in this item
+	deepest  int // of the finished items
+	spine    int // set operations and joins, which chain across items
+	betweens int // each owns the next AND
+}
+
+func (l *level) depth() int { return l.spine + max(l.deepest, l.chain+l.nested) }
+
+func (l *level) nextItem() {
+	l.deepest = max(l.deepest, l.chain+l.nested)
+	l.chain, l.nested, l.betweens = 0, 0, 0
+}
+
+// depthMeter is the stack of open levels.
+type depthMeter []level
+
+func (m depthMeter) top() *level { return &m[len(m)-1] }
+
+func (m *depthMeter) close() {
+	if len(*m) > 1 {
+		inner := m.top().depth() + bracketDepth
+		*m = (*m)[:len(*m)-1]
+		m.top().nested = max(m.top().nested, inner)
+	}
+}
+
+func (m *depthMeter) read(token pg.Token) {
+	top := m.top()
+	switch token {
+	case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_PARAM, pg.Token_ASCII_46:
+	case pg.Token_ASCII_40, pg.Token_ASCII_91, pg.Token_CASE:
+		*m = append(*m, level{isCase: token == pg.Token_CASE})
+	case pg.Token_ASCII_41, pg.Token_ASCII_93:
+		for m.top().isCase { // a column labelled "case" has no END
+			m.close()
+		}
+		m.close()
+	case pg.Token_END_P:
+		if top.isCase {
+			m.close()
+		}
+	case pg.Token_ASCII_59:
+		if len(*m) == 1 {
+			*top = level{}
+		}
+	case pg.Token_UNION, pg.Token_INTERSECT, pg.Token_EXCEPT:
+		top.spine++
+		top.nextItem()
+	case pg.Token_JOIN:
+		top.spine++
+	case pg.Token_BETWEEN:
+		top.betweens++
+		top.chain++
+	case pg.Token_AND, pg.Token_OR, pg.Token_ASCII_44, pg.Token_WHEN:
+		if token == pg.Token_AND && top.betweens > 0 {
+			top.betweens--
+		} else {
+			top.nextItem()
+		}
+	default:
+		top.chain++
+	}
+}
+
+// checkDepth refuses text whose parse tree could be deeper than maxDepth.
+func checkDepth(sql string) error {
+	if len(sql) < maxDepth/2 {
+		return nil
+	}
+	scanned, err := pg.Scan(sql)
+	if err != nil {
+		return parseError(sql, err)
+	}
+	meter := depthMeter{{}}
+	var previous pg.Token
+	for _, t := range scanned.Tokens {
+		token := t.Token
+		if isComment(token) {
+			continue
+		}
+		if previous == pg.Token_ASCII_46 && t.KeywordKind != pg.KeywordKind_NO_KEYWORD {
+			token = pg.Token_IDENT
+		}
+		previous = token
+		meter.read(token)
+		if meter.top().depth()+bracketDepth*len(meter) > maxDepth {
+			return errTooDeep.At(position(t.Start))
+		}
+	}
+	return nil
+}
+
+func isComment(t pg.Token) bool { return t == pg.Token_SQL_COMMENT || t == pg.Token_C_COMMENT }
