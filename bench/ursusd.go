@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// ursusd is the server under test. Its clock runs from sending the text to reading the last row.
+type ursusd struct {
+	cmd     *exec.Cmd
+	conn    *pgconn.PgConn
+	threads int
+}
+
+var listening = regexp.MustCompile(`address=(127\.0\.0\.1:\d+)`)
+
+func startUrsusd(o options, mode string, data dataset) (*ursusd, error) {
+	u := &ursusd{threads: o.threads}
+	u.cmd = exec.Command(o.binary, "--data", data.tablesDir(), "--listen", "127.0.0.1:0",
+		"--state", filepath.Join(o.dataDir, "state"), "--threads", fmt.Sprint(o.threads))
+	if o.profile != "" {
+		u.cmd.Args = append(u.cmd.Args, "--cpuprofile", o.profile+"."+mode)
+	}
+	password := rand.Text()
+	u.cmd.Env = append(os.Environ(), "URSUS_PASSWORD="+password)
+	pipe, err := u.cmd.StderrPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := u.cmd.Start(); err != nil {
+		return nil, err
+	}
+	log := bufio.NewReader(pipe)
+	greeting, _ := log.ReadString('\n')
+	go func() { _, _ = io.Copy(os.Stderr, log) }()
+	if address := listening.FindStringSubmatch(greeting); address == nil {
+		err = fmt.Errorf("ursusd did not start: %s", greeting)
+	} else {
+		u.conn, err = pgconn.Connect(context.Background(), fmt.Sprintf(
+			"postgres://ursus:%s@%s/ursus?sslmode=disable&ursus.cache=%t&statement_timeout=%d",
+			password, address[1], mode == "hot", o.timeout.Milliseconds()))
+	}
+	if err != nil {
+		u.close()
+		return nil, err
+	}
+	return u, nil
+}
+
+func (u *ursusd) measure(q query, runs int) measurement { return u.measureOn(u.threads, q, runs) }
+
+func (u *ursusd) measureOn(threads int, q query, runs int) (m measurement) {
+	ctx := context.Background()
+	results, err := u.conn.Exec(ctx, fmt.Sprintf("set ursus.threads = %d; %s", threads, q.sql)).ReadAll()
+	if err == nil {
+		m.Milliseconds, err = best(runs, func() (float64, error) {
+			start := time.Now()
+			err := u.conn.Exec(ctx, q.sql).Close()
+			return milliseconds(start), err
+		})
+	}
+	if err != nil {
+		return measurement{Error: err.Error()}
+	}
+	for _, values := range results[len(results)-1].Rows {
+		row := make([]*string, len(values))
+		for i, value := range values {
+			if value != nil {
+				row[i] = new(string(value))
+			}
+		}
+		m.Rows = append(m.Rows, row)
+	}
+	return m
+}
+
+func (u *ursusd) version() string { return "ursusd" }
+func (u *ursusd) pid() int        { return u.cmd.Process.Pid }
+
+func (u *ursusd) close() {
+	_ = u.cmd.Process.Signal(syscall.SIGTERM) // it may have died
+	_ = u.cmd.Wait()
+}
