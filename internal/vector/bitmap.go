@@ -102,3 +102,23 @@ func Bit(b bool) uint64 {
 	}
 	return 0
 }
+
+// Overlaps reports whether m, which may be nil, and other have a one in common.
+func (m Bitmap) Overlaps(other Bitmap) bool {
+	for i, word := range m {
+		if word&other[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Copy returns a copy of src in m's memory.
+func (m Bitmap) Copy(src Bitmap) Bitmap { return append(m[:0], src...) }
+
+// Spread sets bit rows[i] for each one at i in packed.
+func (m Bitmap) Spread(packed Bitmap, rows []uint32) {
+	for i := range packed.Ones {
+		m.Set(int(rows[i]))
+	}
+}

@@ -122,8 +122,3 @@ func (v *Vector) resetHeaps() {
 	}
 	v.heaps = v.own.heaps
 }
-
-// SetDict turns v's integers into codes for the strings of dict, which must never change again.
-func (v *Vector) SetDict(dict *Vector) {
-	v.Dict, v.Min, v.Max = dict, 0, int64(dict.n-1)
-}

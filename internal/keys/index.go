@@ -1,0 +1,223 @@
+package keys
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// Key describes one key of an Index.
+type Key struct {
+	Class      types.Class
+	NullsMatch bool
+}
+
+// Parallel runs task(0) to task(n-1), on any threads, and returns the first error.
+type Parallel func(n int, task func(i int) error) error
+
+// Serial is the Parallel of one thread.
+func Serial(n int, task func(i int) error) error {
+	for i := range n {
+		if err := task(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Index finds the rows of fixed key columns that equal a probe's. Each row
+// falls in a bucket, and the rows of a bucket are chained in rising order. It
+// is immutable, and each thread probes it through a Prober.
+type Index struct {
+	keys    []Key
+	classes []types.Class
+	columns []*vector.Vector
+	rows    int
+
+	packing *packing // nil when words are hashes of the keys
+	// present, if set, has the packed word of every row. The bucket is then the
+	// word's rank among them, which ranks gives for every 64th word.
+	present *simd.Set
+	ranks   []uint32
+	// hashes, if set, has each row's hash. The bucket is then the hash's top
+	// bits, and tags has a bit for each hash in the bucket.
+	hashes []uint64
+	tags   []uint8
+	shift  uint
+
+	// heads and next hold rows plus 1, with 0 for none.
+	heads, next []uint32
+	unique      bool
+}
+
+// How sparse packed words may be for each kind of bucket.
+const (
+	denseSlotsPerRow = 4
+	denseSlots       = 1 << 14
+	setBitsPerRow    = 256
+	setBits          = 1 << 23
+	rowsPerTask      = 1 << 15
+	maxChainTasks    = 16
+)
+
+const noBucket = ^uint32(0)
+
+// NewIndex indexes columns, which must never change again, on up to the given number of threads.
+func NewIndex(keys []Key, columns []*vector.Vector, rows int, pool *memory.Pool, threads int, parallel Parallel) (*Index, error) {
+	x := &Index{keys: keys, columns: columns, rows: rows}
+	for _, key := range keys {
+		x.classes = append(x.classes, key.Class)
+	}
+	// Enough for the largest kind of index, and for the words and buckets that build it.
+	if err := pool.Reserve(48 * int64(rows)); err != nil {
+		return nil, err
+	}
+	x.choosePacking()
+	words, buckets := memory.Slice[uint64](rows), memory.Slice[uint32](rows)
+	tasks := (rows + rowsPerTask - 1) / rowsPerTask
+	overRows := func(task func(from, to int)) error {
+		return parallel(tasks, func(i int) error {
+			task(i*rowsPerTask, min(rows, (i+1)*rowsPerTask))
+			return nil
+		})
+	}
+	if err := overRows(func(from, to int) { x.fillWords(words, buckets, from, to) }); err != nil {
+		return nil, err
+	}
+	x.allocateBuckets(words, buckets)
+	if err := overRows(func(from, to int) { x.fillBuckets(words[from:to], buckets[from:to]) }); err != nil {
+		return nil, err
+	}
+
+	x.next = memory.Slice[uint32](rows)
+	chained := make([]bool, min(max(tasks, 1), threads, maxChainTasks))
+	err := parallel(len(chained), func(i int) error {
+		chained[i] = x.chain(buckets, len(x.heads)*i/len(chained), len(x.heads)*(i+1)/len(chained))
+		return nil
+	})
+	x.unique = !slices.Contains(chained, true)
+	return x, err
+}
+
+func (x *Index) choosePacking() {
+	p := &packing{}
+	for i, column := range x.columns {
+		if x.classes[i] != types.ClassInt {
+			return
+		}
+		d := digit{nullable: x.keys[i].NullsMatch}
+		d.lo, d.hi = column.Bounds()
+		p.digits = append(p.digits, d)
+	}
+	if p.layOut() {
+		x.packing = p
+	}
+}
+
+func (x *Index) spanWithin(least, perRow int) bool {
+	return x.packing != nil && x.packing.span <= uint64(max(least, perRow*x.rows))
+}
+
+// isHashed reports whether buckets come from hashes, of the keys or of their packed word.
+func (x *Index) isHashed() bool { return !x.spanWithin(setBits, setBitsPerRow) }
+
+// rowWords returns the words of n rows, in the memory of buffer or of hasher.
+func (x *Index) rowWords(buffer []uint64, hasher *Hasher, columns []*vector.Vector, n int) []uint64 {
+	if x.packing == nil {
+		return hasher.Hash(x.classes, columns, n)
+	}
+	words := x.packing.pack(buffer, columns, n)
+	if x.isHashed() {
+		simd.Mix(words, words)
+	}
+	return words
+}
+
+// fillWords also takes the rows that a NULL keeps from matching out of every bucket.
+func (x *Index) fillWords(words []uint64, buckets []uint32, from, to int) {
+	var hasher Hasher
+	chunks(x.columns, from, to, func(part []*vector.Vector, from, n int) {
+		copy(words[from:], x.rowWords(words[from:from+n], &hasher, part, n))
+		for i, column := range part {
+			if !x.keys[i].NullsMatch {
+				for row := range column.Nulls.Ones {
+					buckets[from+row] = noBucket
+				}
+			}
+		}
+	})
+}
+
+func (x *Index) allocateBuckets(words []uint64, buckets []uint32) {
+	switch {
+	case x.isHashed():
+		log2 := bits.Len(uint(x.rows + x.rows/2 + 1))
+		x.hashes, x.shift, x.tags = words, uint(64-log2), memory.Slice[uint8](1<<log2)
+		x.heads = memory.Slice[uint32](1 << log2)
+	case x.spanWithin(denseSlots, denseSlotsPerRow):
+		x.heads = memory.Slice[uint32](int(x.packing.span))
+	default:
+		x.present = simd.NewSet(0, int64(x.packing.span-1))
+		for row, word := range words {
+			if buckets[row] != noBucket {
+				x.present.Add(int64(word))
+			}
+		}
+		x.ranks = make([]uint32, len(x.present.Words))
+		total := 0
+		for i, word := range x.present.Words {
+			x.ranks[i] = uint32(total)
+			total += bits.OnesCount64(word)
+		}
+		x.heads = memory.Slice[uint32](total)
+	}
+}
+
+func (x *Index) rank(word uint64) uint32 {
+	return x.ranks[word>>6] + uint32(bits.OnesCount64(x.present.Words[word>>6]&(1<<(word&63)-1)))
+}
+
+func tag(hash uint64) uint8 { return 1 << (hash >> 16 & 7) }
+
+func (x *Index) fillBuckets(words []uint64, buckets []uint32) {
+	if x.present != nil {
+		for i, word := range words {
+			buckets[i] |= x.rank(word)
+		}
+		return
+	}
+	for i, word := range words {
+		buckets[i] |= uint32(word >> (x.shift & 63))
+	}
+}
+
+// chain links the rows of buckets [from, to), and reports whether any has two.
+// Threads own disjoint buckets, so they need no atomics and the order is fixed.
+func (x *Index) chain(buckets []uint32, from, to int) bool {
+	const window = 4096
+	var mask vector.Bitmap
+	var rows []uint32
+	var earlier uint32
+	heads, next := x.heads, x.next
+	for end := len(buckets); end > 0 && from < to; end -= window {
+		start := max(0, end-window)
+		mask = vector.Sized(mask, vector.Words(end-start))
+		simd.Between(mask, simd.Cast[int32](buckets[start:end]), int32(from), int32(to-1))
+		rows = simd.Positions(rows, mask, uint32(start))
+		for _, row := range slices.Backward(rows) {
+			head := &heads[buckets[row]]
+			next[row], *head = *head, row+1
+			earlier |= next[row]
+		}
+		if x.hashes != nil {
+			for _, row := range rows {
+				x.tags[buckets[row]] |= tag(x.hashes[row])
+			}
+		}
+	}
+	return earlier != 0
+}

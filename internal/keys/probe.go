@@ -1,0 +1,198 @@
+package keys
+
+import (
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// Prober looks batches up in an Index, on one thread.
+type Prober struct {
+	index   *Index
+	columns []*vector.Vector
+	words   []uint64
+	// The probe rows with candidates left, and the next candidate of each, plus 1.
+	rows, cursors []uint32
+	done          int
+
+	probe, build []uint32
+	mask, within vector.Bitmap
+	hasher       Hasher
+	verifier     verifier
+}
+
+// NewProber returns a prober of x.
+func (x *Index) NewProber() *Prober { return &Prober{index: x} }
+
+// Start begins a batch of n rows.
+func (p *Prober) Start(columns []*vector.Vector, n int) {
+	x := p.index
+	p.columns, p.done = columns, 0
+	p.words = x.rowWords(p.words, &p.hasher, columns, n)
+	p.rows = simd.Positions(p.rows, p.eligible(n), 0)
+	p.cursors = vector.Sized(p.cursors, len(p.rows))
+
+	words, heads := p.words, x.heads
+	switch {
+	case x.hashes != nil:
+		p.keepTagged()
+		for i, row := range p.rows {
+			p.cursors[i] = heads[words[row]>>(x.shift&63)]
+		}
+	case x.present != nil:
+		p.keepPresent()
+		for i, row := range p.rows {
+			p.cursors[i] = heads[x.rank(words[row])]
+		}
+	default:
+		rows, cursors, kept := p.rows, p.cursors, 0
+		for _, row := range rows {
+			head := heads[words[row]]
+			rows[kept], cursors[kept] = row, head
+			kept += int(vector.Bit(head != 0))
+		}
+		p.rows = rows[:kept]
+	}
+	p.cursors = p.cursors[:len(p.rows)]
+}
+
+// eligible marks the rows that neither a NULL nor a value out of range keeps from matching.
+func (p *Prober) eligible(n int) vector.Bitmap {
+	p.mask = p.mask.Filled(n)
+	for i, column := range p.columns {
+		if packing := p.index.packing; packing != nil {
+			p.within = column.Between(p.within, packing.digits[i].lo, packing.digits[i].hi)
+			p.within.Or(column.Nulls)
+			p.mask.And(p.within)
+		}
+		if !p.index.keys[i].NullsMatch {
+			p.mask.AndNot(column.Nulls)
+		}
+	}
+	return p.mask
+}
+
+func (p *Prober) keepTagged() {
+	rows, words, tags, shift, kept := p.rows, p.words, p.index.tags, p.index.shift&63, 0
+	for _, row := range rows {
+		hash := words[row]
+		rows[kept] = row
+		kept += int(vector.Bit(tags[hash>>shift]&tag(hash) != 0))
+	}
+	p.rows = rows[:kept]
+}
+
+func (p *Prober) keepPresent() {
+	rows, words, present, kept := p.rows, p.words, p.index.present.Words, 0
+	for _, row := range rows {
+		word := words[row]
+		rows[kept] = row
+		kept += int(present[word>>6] >> (word & 63) & 1)
+	}
+	p.rows = rows[:kept]
+}
+
+// Next returns about limit more matches at most, as the rows of the probe and
+// of the index, both in rising order. It returns none when the batch is done.
+func (p *Prober) Next(limit int) (probe, build []uint32) {
+	for len(probe) == 0 && p.done < len(p.rows) {
+		if p.index.unique {
+			probe, build = p.rows, p.cursors
+			for i := range build {
+				build[i]--
+			}
+			p.done = len(p.rows)
+		} else {
+			probe, build = p.walkChains(limit)
+		}
+		probe, build = p.confirm(probe, build)
+	}
+	return probe, build
+}
+
+// Matched marks the rows of the batch that have a match, in mask's memory. It
+// takes the place of Next, and stops at each row's first.
+func (p *Prober) Matched(mask vector.Bitmap, n int) vector.Bitmap {
+	mask = mask.Zeroed(n)
+	for len(p.rows) > 0 {
+		p.probe, p.build = append(p.probe[:0], p.rows...), append(p.build[:0], p.cursors...)
+		for i := range p.build {
+			p.build[i]--
+		}
+		matched, _ := p.confirm(p.probe, p.build)
+		for _, row := range matched {
+			mask.Set(int(row))
+		}
+		if len(matched) == len(p.rows) {
+			break
+		}
+		p.advance(mask)
+	}
+	return mask
+}
+
+// advance moves each probe row past one candidate, and drops those that are marked as settled.
+func (p *Prober) advance(settled vector.Bitmap) {
+	kept := 0
+	for i, row := range p.rows {
+		following := p.index.next[p.cursors[i]-1]
+		p.rows[kept], p.cursors[kept] = row, following
+		kept += int(vector.Bit(following != 0) &^ vector.Bit(settled.Get(int(row))))
+	}
+	p.rows, p.cursors = p.rows[:kept], p.cursors[:kept]
+}
+
+// Skip gives up the remaining matches of the probe row that Next stopped in, if it is marked as settled.
+func (p *Prober) Skip(settled vector.Bitmap) {
+	if p.done < len(p.rows) && settled.Get(int(p.rows[p.done])) {
+		p.done++
+	}
+}
+
+func (p *Prober) walkChains(limit int) (probe, build []uint32) {
+	p.probe, p.build = vector.Sized(p.probe, limit), vector.Sized(p.build, limit)
+	probe, build, next, n := p.probe, p.build, p.index.next, 0
+	for ; p.done < len(p.rows); p.done++ {
+		row := p.rows[p.done]
+		for cursor := p.cursors[p.done]; cursor != 0; cursor = next[cursor-1] {
+			if n == limit {
+				p.cursors[p.done] = cursor
+				return probe, build
+			}
+			probe[n], build[n] = row, cursor-1
+			n++
+		}
+	}
+	return probe[:n], build[:n]
+}
+
+// confirm drops, in place, the candidates that only share a bucket or a hash.
+func (p *Prober) confirm(probe, build []uint32) (_, _ []uint32) {
+	x := p.index
+	if x.hashes == nil {
+		return probe, build
+	}
+	kept := 0
+	for i, row := range probe {
+		candidate := build[i]
+		probe[kept], build[kept] = row, candidate
+		kept += int(vector.Bit(x.hashes[candidate] == p.words[row]))
+	}
+	probe, build = probe[:kept], build[:kept]
+	if x.packing != nil || kept == 0 {
+		return probe, build
+	}
+	return KeepPairs(probe, build, p.verifier.confirm(p.columns, probe, x.columns, build))
+}
+
+// KeepPairs drops, in place, the pairs of rows whose bit in mask is not set.
+func KeepPairs(probe, build []uint32, mask vector.Bitmap) (_, _ []uint32) {
+	if mask.Count() == len(probe) {
+		return probe, build
+	}
+	kept := 0
+	for i := range mask.Ones {
+		probe[kept], build[kept] = probe[i], build[i]
+		kept++
+	}
+	return probe[:kept], build[:kept]
+}

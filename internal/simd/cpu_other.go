@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package simd
+
+func bestKernels(Level) *kernels { return &kernels{} }
+
+func findPairAVX512(*byte, int, int, byte, byte) uint64 { panic("simd: no AVX-512 on this processor") }

@@ -1,0 +1,105 @@
+package simd
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// Gather sets dst[i] to src[index[i]].
+func Gather[T any, I uint8 | uint16 | uint32](dst, src []T, index []I) {
+	dst = dst[:len(index)]
+	for len(index) >= 4 && len(dst) >= 4 {
+		dst[0], dst[1], dst[2], dst[3] = src[index[0]], src[index[1]], src[index[2]], src[index[3]]
+		dst, index = dst[4:], index[4:]
+	}
+	for i, at := range index {
+		dst[i] = src[at]
+	}
+}
+
+// Lookup sets dst[i] to table[index[i]]. It is fastest for tiny tables.
+func Lookup[I Integer](dst, table []uint32, index []I) {
+	dst = dst[:len(index)]
+	done := 0
+	if k := active.Load(); 4*len(table) <= k.registerBytes() {
+		var padded registers
+		copy(Cast[uint32](padded[0][:]), table)
+		done = k.lookup[lane[I]()].run(address(dst), address(index), padded.address(), len(index), 0, 0)
+	}
+	dst = dst[done:]
+	for i, at := range index[done:] {
+		dst[i] = table[at]
+	}
+}
+
+// Convert copies src to dst, whose lanes must hold the values.
+func Convert[D, S Integer](dst []D, src []S) {
+	dst = dst[:len(src)]
+	done := active.Load().convert[lane[S]()][lane[D]()].run(address(dst), address(src), nil, len(src), 0, 0)
+	dst = dst[done:]
+	for i, x := range src[done:] {
+		dst[i] = D(x)
+	}
+}
+
+// Compresses reports whether Compress has assembly for lanes of this many bytes.
+func Compresses(width int) bool {
+	return width <= 8 && active.Load().compress[bits.TrailingZeros(uint(width))] != nil
+}
+
+// Compress copies the rows of src whose bit is set to the front of dst, which
+// needs room for them and a Block more.
+func Compress[T Integer](dst, src []T, mask []uint64) {
+	whole := mask[:len(src)/Block]
+	n := ones(whole)
+	_ = dst[n+Block-1]
+	done := active.Load().compress[lane[T]()].run(address(dst), address(src), address(mask), len(src), 0, 0)
+	if done == 0 {
+		n = 0
+	}
+	for w := done / Block; w < len(mask); w++ {
+		for word := mask[w]; word != 0; word &= word - 1 {
+			dst[n] = src[w*Block+bits.TrailingZeros64(word)]
+			n++
+		}
+	}
+}
+
+// Positions returns base plus the position of each set bit, in dst's memory if it has room.
+func Positions(dst []uint32, mask []uint64, base uint32) []uint32 {
+	count := ones(mask)
+	if cap(dst) < count+Block {
+		dst = make([]uint32, count+count/4+Block)
+	}
+	dst = dst[:count+Block]
+	// Assembly costs the same for any number of bits, and the loop wins when there are very few.
+	if k := active.Load().positions; k != nil && count > len(mask)/2 {
+		for i := range 16 {
+			dst[i] = base + uint32(i)
+		}
+		k(address(dst), address(dst), address(mask), len(mask), 0, 0)
+		return dst[:count]
+	}
+	n := 0
+	for w, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			dst[n] = base + uint32(w*Block+bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	return dst[:count]
+}
+
+func ones(mask []uint64) (n int) {
+	for _, word := range mask {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// Cast views s as lanes of another type.
+func Cast[D, S any](s []S) []D {
+	var from S
+	var to D
+	return unsafe.Slice((*D)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+}
