@@ -1,5 +1,10 @@
 package types
 
+import (
+	"maps"
+	"slices"
+)
+
 // Info is a type's catalog entry.
 type Info struct {
 	OID       OID
@@ -121,3 +126,12 @@ func (t Type) PrecisionScale() (precision, scale int, ok bool) {
 
 // String spells t for messages, without its modifier.
 func (t Type) String() string { return t.Info().SQLName }
+
+// All returns every type, in the order of their identifiers.
+func All() []Type {
+	var all []Type
+	for _, oid := range slices.Sorted(maps.Keys(byOID)) {
+		all = append(all, Type{OID: oid, Mod: NoMod})
+	}
+	return all
+}

@@ -1,0 +1,64 @@
+package codec
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ursusd/ursusd/internal/datetime"
+	"github.com/ursusd/ursusd/internal/nested"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// Fitter returns the function that makes an item fit t's modifier, or nil if t
+// has none or is an array. An explicit fit cuts a string that is too long.
+func Fitter(t types.Type, explicit bool) Decoder {
+	if t.Mod == types.NoMod {
+		return nil
+	}
+	digits := int(t.Mod)
+	switch t.OID {
+	case types.Varchar.OID, types.Bpchar.OID:
+		return stringFitter(t, explicit)
+	case types.Numeric.OID:
+		precision, scale, _ := t.PrecisionScale()
+		return func(dst []byte, item string) ([]byte, error) {
+			d, err := nested.Item{Data: item}.Decimal().Fit(precision, scale)
+			return d.Encode(dst), err
+		}
+	case types.Interval.OID:
+		return func(dst []byte, item string) ([]byte, error) {
+			v, err := datetime.IntervalOf(nested.Item{Data: item}.Wide()).Fit(t)
+			return nested.AppendWide(dst, v.Wide()), err
+		}
+	case types.Time.OID, types.Timetz.OID, types.Timestamp.OID, types.Timestamptz.OID:
+		return func(dst []byte, item string) ([]byte, error) {
+			micros := datetime.RoundMicros(nested.Item{Data: item}.Int(), digits)
+			return append(nested.AppendInt(dst, micros), item[8:]...), nil // a timetz's offset follows
+		}
+	}
+	return nil
+}
+
+func stringFitter(t types.Type, explicit bool) Decoder {
+	length, _ := t.Length()
+	padded := t.Is(types.Bpchar)
+	return func(dst []byte, s string) ([]byte, error) {
+		if !padded && len(s) <= length {
+			return append(dst, s...), nil
+		}
+		end, count := 0, 0
+		for ; end < len(s) && count < length; count++ {
+			for end++; end < len(s) && !utf8.RuneStart(s[end]); {
+				end++
+			}
+		}
+		if !explicit && strings.TrimLeft(s[end:], " ") != "" {
+			return dst, pgerr.New(pgerr.StringDataRightTruncation, "value too long for type %s", t.Format())
+		}
+		for dst = append(dst, s[:end]...); padded && count < length; count++ {
+			dst = append(dst, ' ')
+		}
+		return dst, nil
+	}
+}

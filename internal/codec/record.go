@@ -1,0 +1,66 @@
+package codec
+
+import (
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/nested"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+func init() {
+	anonymous := always[Decoder](func(dst []byte, _ string) ([]byte, error) {
+		return dst, pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
+	})
+	codecs[types.Record.OID] = codec{input: anonymous, receive: anonymous, output: outputRecord, send: sendRecord}
+}
+
+// fieldEncoders makes an encoder for each type of field when it first meets one.
+func fieldEncoders(newEncoder func(types.Type, *fn.Env) Encoder, env *fn.Env) func(types.Type) ItemEncoder {
+	made := map[types.OID]ItemEncoder{}
+	return func(t types.Type) ItemEncoder {
+		if made[t.OID] == nil {
+			made[t.OID] = newEncoder(t, env).ForItems(t)
+		}
+		return made[t.OID]
+	}
+}
+
+func outputRecord(_ types.Type, env *fn.Env) Encoder {
+	encoder := fieldEncoders(TextEncoder, env)
+	var buf []byte
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		record := nested.ReadRecord(v.Str(row))
+		dst = append(dst, '(')
+		for i, item := range record.All {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			if item.Null {
+				continue
+			}
+			buf = encoder(record.Type(i))(buf[:0], item)
+			if text := nested.View(buf); text == "" || strings.ContainsAny(text, `(),"\`+spaces) {
+				dst = appendQuoted(dst, text, '"')
+			} else {
+				dst = append(dst, text...)
+			}
+		}
+		return append(dst, ')')
+	}
+}
+
+func sendRecord(_ types.Type, env *fn.Env) Encoder {
+	encoder := fieldEncoders(BinaryEncoder, env)
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		record := nested.ReadRecord(v.Str(row))
+		dst = appendInt(dst, int64(record.Len()), 4)
+		for i, item := range record.All {
+			t := record.Type(i)
+			dst = appendSized(appendInt(dst, int64(t.OID), 4), item, encoder(t))
+		}
+		return dst
+	}
+}

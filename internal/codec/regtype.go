@@ -1,0 +1,78 @@
+package codec
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+func init() {
+	for _, t := range []types.Type{types.Regtype, types.Regclass, types.Regproc, types.Regnamespace, types.Regrole} {
+		codecs[t.OID] = intCodec(inputObject, outputObject)
+	}
+}
+
+// inputObject reads an object identifier as a number or, for a type, as a name.
+func inputObject(t types.Type, _ *fn.Env) Decoder {
+	return intDecoder(func(text string) (int64, error) {
+		switch {
+		case text == "-":
+			return 0, nil
+		case text != "" && strings.Trim(text, "0123456789") == "":
+			return parseOID(text)
+		case !t.Is(types.Regtype):
+			return 0, pgerr.Unsupported("looking up a %s by name", t)
+		}
+		found, ok := TypeNamed(text)
+		if !ok {
+			return 0, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.ToLower(text))
+		}
+		return int64(found.OID), nil
+	})
+}
+
+func outputObject(t types.Type, _ *fn.Env) Encoder {
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		oid := intAt(v, row)
+		if named, ok := types.ByOID(types.OID(oid)); ok && t.Is(types.Regtype) {
+			return append(dst, named.String()...)
+		}
+		if oid == 0 {
+			return append(dst, '-')
+		}
+		return strconv.AppendInt(dst, oid, 10)
+	}
+}
+
+var (
+	typeModifier = regexp.MustCompile(`\([\d\s,-]+\)`)
+	arraySuffix  = regexp.MustCompile(`( ?\[\d*\])+$| array$`)
+	typeAliases  = map[string]types.Type{
+		"int": types.Int4, "float": types.Float8, "decimal": types.Numeric, "dec": types.Numeric,
+		"char": types.Bpchar, "char varying": types.Varchar,
+	}
+)
+
+// TypeNamed finds a type by any of its SQL spellings, and ignores its modifier.
+func TypeNamed(text string) (types.Type, bool) {
+	name := strings.Join(strings.Fields(typeModifier.ReplaceAllString(strings.ToLower(text), " ")), " ")
+	elemName := strings.TrimPrefix(arraySuffix.ReplaceAllString(name, ""), "pg_catalog.")
+	t, ok := typeAliases[elemName]
+	if !ok {
+		t, ok = types.ByName(strings.Trim(elemName, `"`))
+	}
+	for _, candidate := range types.All() {
+		if !ok && candidate.String() == elemName {
+			t, ok = candidate, true
+		}
+	}
+	if ok && arraySuffix.MatchString(name) {
+		return t.Array()
+	}
+	return t, ok
+}
