@@ -71,3 +71,14 @@ func (e *Expr) Volatile() bool {
 func (e *Expr) CanFail() bool {
 	return e.Any(func(e *Expr) bool { return e.Op == OpCall && !e.Fn.Total })
 }
+
+// Larger reports whether e has more than limit nodes, and visits no more than that.
+func (e *Expr) Larger(limit int) bool {
+	return e.Any(func(*Expr) bool { limit--; return limit < 0 })
+}
+
+// Index returns the place in list of an expression equal to e, or -1.
+func Index(list []*Expr, e *Expr) int { return slices.IndexFunc(list, e.Equal) }
+
+// Map returns f applied to each of list, or list itself if none changed.
+func Map(list []*Expr, f func(*Expr) *Expr) []*Expr { return (&Expr{Args: list}).MapArgs(f).Args }

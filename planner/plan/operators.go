@@ -88,6 +88,8 @@ type With struct {
 	ID        int
 	Name      string
 	Def, Body Node
+	// Materialized keeps the optimizer from inlining Def or filtering it.
+	Materialized bool
 }
 
 // CTEScan reads the rows of the With, or the latest step of the Recursive, that has its ID.

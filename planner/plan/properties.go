@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+)
+
+// Defined returns the columns that n itself defines.
+func Defined(n Node) (columns []Column) {
+	computed := func(assignments []Assignment) {
+		for _, a := range assignments {
+			if !a.Passes() {
+				columns = append(columns, a.Column)
+			}
+		}
+	}
+	switch n := n.(type) {
+	case *Scan:
+		return n.Fields
+	case *Values, *UnionAll, *CTEScan, *Recursive:
+		return n.Columns()
+	case *Project:
+		computed(n.Output)
+	case *Aggregate:
+		computed(n.Keys)
+		columns = append(columns, n.Columns()[len(n.Keys):]...)
+	case *Window:
+		for _, call := range n.Calls {
+			columns = append(columns, call.Column)
+		}
+	case *Expand:
+		return n.Columns()[len(n.Input.Columns()):]
+	case *Join:
+		if n.Kind == Mark {
+			return []Column{n.Marker}
+		}
+	}
+	return columns
+}
+
+// Free returns a reference to each column that the tree uses and does not
+// define: those of enclosing queries.
+func Free(root Node) (free []*expr.Expr) {
+	var seen expr.ColumnSet
+	Walk(root, func(n Node) {
+		for _, c := range Defined(n) {
+			seen.Add(c.ID)
+		}
+	})
+	note := func(ref *expr.Expr) {
+		if !seen.Has(ref.Column) {
+			seen.Add(ref.Column)
+			free = append(free, ref)
+		}
+	}
+	Walk(root, func(n Node) { EachExpr(n, func(e *expr.Expr) { e.EachColumn(note) }) })
+	return free
+}
+
+// Volatile reports whether running the tree twice may give different rows.
+func Volatile(root Node) bool {
+	return Any(root, func(n Node) bool {
+		if expand, ok := n.(*Expand); ok {
+			if slices.ContainsFunc(expand.Calls, func(c ExpandCall) bool { return c.Fn.Volatility == fn.Volatile }) {
+				return true
+			}
+		}
+		return AnyExpr(n, (*expr.Expr).Volatile)
+	})
+}
+
+// CanFail reports whether some row could make the tree raise an error.
+func CanFail(root Node) bool {
+	return Any(root, func(n Node) bool {
+		switch n := n.(type) {
+		case *Expand:
+			return true
+		case *Join:
+			if n.Kind == Single && !AtMostOneRow(n.Right) {
+				return true
+			}
+		}
+		return AnyExpr(n, (*expr.Expr).CanFail)
+	})
+}
+
+// AtMostOneRow reports whether n is certain to emit no more than one row.
+func AtMostOneRow(n Node) bool {
+	switch n := n.(type) {
+	case *Values:
+		return len(n.Rows) <= 1
+	case *Aggregate:
+		return len(n.Keys) == 0 || AtMostOneRow(n.Input)
+	case *Limit:
+		count := n.Count
+		for count != nil && count.IsCast() && count.Args[0].Type.IsInteger() {
+			count = count.Args[0]
+		}
+		one := count != nil && count.Op == expr.OpConst && !count.Value.Null && count.Value.Int <= 1
+		return one && n.Ties == nil || AtMostOneRow(n.Input)
+	case *Filter, *Project, *Sort, *Window:
+		return AtMostOneRow(n.Inputs()[0])
+	case *With:
+		return AtMostOneRow(n.Body)
+	case *Join:
+		return n.Kind != Full && AtMostOneRow(n.Left) && (n.Kind >= Single || AtMostOneRow(n.Right))
+	}
+	return false
+}
