@@ -68,3 +68,21 @@ func (e *Expr) IsBool(b bool) bool {
 
 // IsCast reports whether e converts its one argument to another type or modifier.
 func (e *Expr) IsCast() bool { return e.Op == OpCall && e.Fn.Cast }
+
+var opposites = map[Op]Op{OpEq: OpNe, OpNe: OpEq, OpLt: OpGe, OpGe: OpLt, OpGt: OpLe, OpLe: OpGt}
+
+// Negate is Not, moved inward as far as it goes. Every ordering is total, so
+// each comparison has an opposite.
+func Negate(e *Expr) *Expr {
+	switch {
+	case e.Op.IsComparison():
+		return Test(opposites[e.Op], e.Args...)
+	case e.Op == OpNot:
+		return e.Args[0]
+	case e.Op == OpAnd:
+		return Or(Map(e.Args, Negate)...)
+	case e.Op == OpOr:
+		return And(Map(e.Args, Negate)...)
+	}
+	return Not(e)
+}
