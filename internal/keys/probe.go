@@ -109,6 +109,9 @@ func (p *Prober) Next(limit int) (probe, build []uint32) {
 	return probe, build
 }
 
+// Done reports whether the batch has no candidates left.
+func (p *Prober) Done() bool { return p.done == len(p.rows) }
+
 // Matched marks the rows of the batch that have a match, in mask's memory. It
 // takes the place of Next, and stops at each row's first.
 func (p *Prober) Matched(mask vector.Bitmap, n int) vector.Bitmap {

@@ -1,5 +1,7 @@
 package keys
 
+import "github.com/ursusd/ursusd/internal/memory"
+
 // slot holds a hash in halves, which spares the padding after the id.
 type slot struct {
 	low, high uint32
@@ -32,7 +34,7 @@ func (t *slotTable) resize(log2 int, keep bool) {
 		clear(old)
 		return
 	}
-	t.slots, t.shift = make([]slot, 1<<log2), uint(64-log2)
+	t.slots, t.shift = memory.Slice[slot](1<<log2), uint(64-log2)
 	if !keep {
 		return
 	}

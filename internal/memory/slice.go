@@ -14,3 +14,13 @@ func Slice[T any](n int) []T {
 	}
 	return s
 }
+
+// Extend returns s with at least n elements, the new ones zero. s must never have been shortened.
+func Extend[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:max(n, len(s))]
+	}
+	grown := Slice[T](max(n, 2*cap(s)))[:n]
+	copy(grown, s)
+	return grown
+}

@@ -3,11 +3,32 @@ package vector
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/ursusd/ursusd/internal/memory"
 )
 
 // Append copies the rows of src to the end of v, which must be empty or have
 // been built by Append. v takes whatever layout holds both.
-func (v *Vector) Append(src *Vector) {
+func (v *Vector) Append(src *Vector) { v.append(src, (*Vector).keepStrings) }
+
+// Concat returns the rows of parts, which must never change again, as one
+// vector. It shares their strings.
+func Concat(parts []*Vector) *Vector {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	v, rows := new(Vector), 0
+	for _, part := range parts {
+		rows += part.n
+	}
+	for _, part := range parts {
+		v.append(part, (*Vector).shareStrings)
+		v.Reserve(rows)
+	}
+	return v
+}
+
+func (v *Vector) append(src *Vector, takeStrings func(v *Vector, views []View, src *Vector)) {
 	if src.n == 0 {
 		return
 	}
@@ -26,7 +47,7 @@ func (v *Vector) Append(src *Vector) {
 		v.copyInts(at, src)
 	}
 	if v.Layout.HasViews() {
-		v.keepStrings(Data[View](v)[at:], src)
+		takeStrings(v, Data[View](v)[at:], src)
 	}
 	v.appendNulls(src.Nulls, at)
 	v.appendShown(src, at)
@@ -42,7 +63,7 @@ func (v *Vector) AppendRows(src *Vector, rows []uint32) {
 // Reserve makes room for v, which is being built by Append, to reach n rows in its present layout.
 func (v *Vector) Reserve(n int) {
 	if words := slotWords(v.Layout, n); words > len(v.own.slots) {
-		slots := make([]uint64, max(words, 2*len(v.own.slots)))
+		slots := memory.Slice[uint64](max(words, 2*len(v.own.slots)))
 		copy(slots, v.own.slots[:slotWords(v.Layout, v.n)])
 		v.own.slots, v.data = slots, unsafe.Pointer(unsafe.SliceData(slots))
 	}
@@ -55,10 +76,17 @@ func (v *Vector) reconcile(src *Vector) *Vector {
 		return src.Flat(v.spare())
 	}
 	if v.Scale != src.Scale && v.Layout != Decimal && src.Layout != Decimal {
-		if v.Scale < src.Scale {
-			v.become(v.Rescaled(src.Scale, new(Vector)))
-		} else {
+		switch {
+		case src.AllNull(): // its slots mean nothing at any scale
+			v.spare().Alias(src)
+			src = v.spare()
+			src.Scale, src.Shown = v.Scale, nil
+		case v.Scale > src.Scale:
 			src = src.Rescaled(v.Scale, v.spare())
+		case v.AllNull():
+			v.Scale, v.Shown = src.Scale, nil
+		default:
+			v.become(v.Rescaled(src.Scale, new(Vector)))
 		}
 	}
 	switch {
@@ -91,6 +119,21 @@ func (v *Vector) keepStrings(views []View, src *Vector) {
 			heap, offset := v.store(src.Resolve(w))
 			w.Tail = uint64(heap) | uint64(offset)<<32
 		}
+	}
+}
+
+// shareStrings makes the heaps of src, which views point into, heaps of v too.
+func (v *Vector) shareStrings(views []View, src *Vector) {
+	if src.Layout == Decimal { // perhaps converted into scratch space
+		v.keepStrings(views, src)
+		return
+	}
+	first := uint64(len(v.own.heaps))
+	for _, heap := range src.heaps {
+		v.AdoptHeap(slices.Clip(heap))
+	}
+	for i := range views {
+		views[i].Tail += first * Bit(views[i].Len() > MaxInline)
 	}
 }
 

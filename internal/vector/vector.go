@@ -24,6 +24,7 @@ import (
 	"unsafe"
 
 	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/types"
 )
 
@@ -134,7 +135,7 @@ func (v *Vector) Reset(layout Layout, n int) {
 	v.Const, v.Scale, v.Shown, v.Nulls, v.Dict = false, 0, nil, nil, nil
 	v.Min, v.Max = layout.Limits()
 	if words := slotWords(layout, n); words > len(v.own.slots) {
-		v.own.slots = make([]uint64, words)
+		v.own.slots = memory.Slice[uint64](max(words, len(v.own.slots)*5/4))
 	}
 	v.data = unsafe.Pointer(unsafe.SliceData(v.own.slots))
 	v.resetHeaps()

@@ -1,0 +1,75 @@
+package arith
+
+import (
+	"math"
+
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// floatSum is sum or avg of floats. Like PostgreSQL's, it adds in row order with no compensation.
+type floatSum struct {
+	single, mean bool
+	totals       []float64
+	count        count
+	state        vector.Vector
+}
+
+func (s *floatSum) Grow(groups int) {
+	before := len(s.totals)
+	s.totals = memory.Extend(s.totals, groups)
+	s.count.Grow(groups)
+	if !s.mean {
+		// Adding to -0 changes nothing, so that the sum of -0 alone is -0.
+		for g := before; g < groups; g++ {
+			s.totals[g] = math.Copysign(0, -1)
+		}
+	}
+}
+
+func (s *floatSum) Size() int64 { return 2 * s.count.Size() }
+
+func (s *floatSum) Add(groups []uint32, args []*vector.Vector) error {
+	simd.CountGroups(s.count.counts, groups)
+	return s.add(groups, args[0])
+}
+
+func (s *floatSum) add(groups []uint32, v *vector.Vector) error {
+	totals, single := s.totals, s.single
+	for i, x := range vector.Data[float64](v) {
+		before := totals[groups[i]]
+		total := before + x
+		if single {
+			total = float64(float32(total))
+		}
+		if math.Abs(total) > math.MaxFloat64 && overflowed(total, before, x) {
+			return errOverflow
+		}
+		totals[groups[i]] = total
+	}
+	return nil
+}
+
+func (s *floatSum) State(groups []uint32) []*vector.Vector {
+	simd.Gather(s.state.ResetFloats(len(groups)), s.totals, groups)
+	return append(s.count.State(groups), &s.state)
+}
+
+func (s *floatSum) Merge(groups []uint32, state []*vector.Vector) error {
+	state[0].SumGroups(s.count.counts, groups)
+	return s.add(groups, state[1])
+}
+
+func (s *floatSum) Result(out *vector.Vector, groups []uint32) error {
+	result := out.ResetFloats(len(groups))
+	for i, g := range groups {
+		result[i] = s.totals[g]
+		if count := s.count.counts[g]; count == 0 {
+			out.SetNull(i)
+		} else if s.mean {
+			result[i] /= float64(count)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package arith
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+func init() {
+	for _, subject := range []types.Type{types.Text, types.Bpchar, types.Name} {
+		fn.Register(
+			likeOperator("~~", "Tells whether text matches a LIKE pattern.", subject, true),
+			likeOperator("!~~", "Tells whether text fails to match a LIKE pattern.", subject, false),
+		)
+	}
+}
+
+func likeOperator(symbol, doc string, subject types.Type, wanted bool) *fn.Scalar {
+	return &fn.Scalar{
+		Signature: fn.Signature{Name: symbol, Args: []types.Type{subject, types.Text}, Result: types.Bool, Doc: doc},
+		// Only a malformed pattern fails, and then whatever the row.
+		Operator: true, Nulls: fn.OverNulls, Total: true,
+		New: func(fn.Site) fn.Kernel {
+			like := &Like{parts: []part{nil}}
+			return func(out *vector.Vector, args []*vector.Vector, n int) error {
+				result, views := out.ResetBools(n), vector.Data[vector.View](args[0])
+				for i := range views {
+					if (i == 0 || !args[1].Const) && !args[1].IsNull(i) && args[1].Str(i) != like.pattern {
+						compiled, err := CompileLike(string(args[1].Bytes(i)))
+						if err != nil {
+							return err
+						}
+						like = compiled
+					}
+					result[i] = like.Match(args[0].Resolve(&views[i])) == wanted
+				}
+				return nil
+			}
+		},
+	}
+}
+
+// Like is a compiled LIKE pattern for UTF-8 text, whose escape is the backslash.
+type Like struct {
+	pattern string
+	parts   []part // what stands between the % signs
+}
+
+// part is a run of literals, in which an empty one stands for any character.
+type part [][]byte
+
+// CompileLike prepares a pattern.
+func CompileLike(pattern string) (*Like, error) {
+	like := &Like{pattern: pattern, parts: []part{nil}}
+	for i := 0; i < len(pattern); i++ {
+		last := &like.parts[len(like.parts)-1]
+		switch pattern[i] {
+		case '%':
+			like.parts = append(like.parts, nil)
+			continue
+		case '_':
+			*last = append(*last, nil)
+			continue
+		case '\\':
+			if i++; i == len(pattern) {
+				return nil, pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+			}
+		}
+		if n := len(*last); n == 0 || (*last)[n-1] == nil {
+			*last = append(*last, nil)
+		}
+		literal := &(*last)[len(*last)-1]
+		*literal = append(*literal, pattern[i])
+	}
+	return like, nil
+}
+
+// Match reports whether the whole of text matches.
+func (l *Like) Match(text []byte) bool {
+	text, ok := l.parts[0].cutPrefix(text)
+	if !ok || len(l.parts) == 1 {
+		return ok && len(text) == 0
+	}
+	// Taking the earliest match of each part leaves the most room for the rest.
+	for _, p := range l.parts[1 : len(l.parts)-1] {
+		if text, ok = p.cutEarliest(text); !ok {
+			return false
+		}
+	}
+	return l.parts[len(l.parts)-1].isSuffix(text)
+}
+
+func (p part) cutPrefix(text []byte) (rest []byte, ok bool) {
+	for _, literal := range p {
+		size := len(literal)
+		if size == 0 {
+			_, size = utf8.DecodeRune(text)
+		}
+		if size == 0 || !bytes.HasPrefix(text, literal) {
+			return nil, false
+		}
+		text = text[size:]
+	}
+	return text, true
+}
+
+func (p part) cutEarliest(text []byte) (rest []byte, ok bool) {
+	for len(p) > 0 {
+		at := simd.Index(text, p[0])
+		if at < 0 || len(text) == 0 {
+			return nil, false
+		}
+		if rest, ok = p.cutPrefix(text[at:]); ok {
+			return rest, true
+		}
+		_, size := utf8.DecodeRune(text[at:])
+		text = text[at+size:]
+	}
+	return text, true
+}
+
+func (p part) isSuffix(text []byte) bool {
+	for i := len(p) - 1; i >= 0; i-- {
+		size := len(p[i])
+		if size == 0 {
+			_, size = utf8.DecodeLastRune(text)
+		}
+		if size == 0 || !bytes.HasSuffix(text, p[i]) {
+			return false
+		}
+		text = text[:len(text)-size]
+	}
+	return true
+}

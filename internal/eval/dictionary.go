@@ -1,0 +1,127 @@
+package eval
+
+import (
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// perEntry computes an expression of one string column once for each entry of
+// the column's dictionary, when it has one and that pays.
+type perEntry struct {
+	position int
+	scope    *scope
+	expr     *expr.Expr
+	// Each is compiled when first needed.
+	value     value
+	condition condition
+
+	meter vector.DictMeter
+	// entries has the result for each entry. It is nil if some entry, which
+	// perhaps no row has, raised an error.
+	entries *vector.Vector
+	passing *simd.Set // the entries for which a boolean result is true
+	// strict says that NULL gives NULL. It is found out by trying.
+	strict, tried bool
+
+	input      vector.Batch
+	codes, out vector.Vector
+	trues      vector.Bitmap
+}
+
+// perEntry returns nil unless e is worth computing that way.
+func (s *scope) perEntry(e *expr.Expr) *perEntry {
+	if s.flat || e.Op == expr.OpColumn || e.Op == expr.OpIsNull {
+		return nil
+	}
+	var only *expr.Expr
+	unsuited := e.Any(func(e *expr.Expr) bool {
+		if e.Op == expr.OpColumn && only == nil {
+			only = e
+		}
+		return e.Op == expr.OpColumn && (e.Column != only.Column || e.Type.Class() != types.ClassBytes)
+	})
+	if unsuited || only == nil || e.Volatile() {
+		return nil
+	}
+	return &perEntry{
+		position: s.position(only), expr: e, input: vector.Batch{Columns: make([]*vector.Vector, 1)},
+		scope: &scope{layout: Layout{only.Column: 0}, env: s.env, flat: true},
+	}
+}
+
+func (p *perEntry) batchOf(v *vector.Vector) *vector.Batch {
+	p.scope.round++
+	p.input.Columns[0], p.input.Rows = v, v.Len()
+	return &p.input
+}
+
+func (p *perEntry) compute(v *vector.Vector) (*vector.Vector, error) {
+	if p.value == nil {
+		p.value = p.scope.value(p.expr)
+	}
+	return p.value.eval(p.batchOf(v))
+}
+
+// ready reports whether p.entries answers for the rows of v.
+func (p *perEntry) ready(v *vector.Vector) bool {
+	if v.Dict != nil && v.Nulls != nil {
+		if !p.tried {
+			p.codes.Fill(types.ClassBytes, types.Null, 1)
+			result, err := p.compute(&p.codes)
+			p.strict, p.tried = err == nil && result.IsNull(0), true
+		}
+		if !p.strict {
+			return false
+		}
+	}
+	worthwhile, first := p.meter.Observe(v)
+	if first {
+		p.entries, p.passing = nil, nil
+		if result, err := p.compute(v.Dict); err == nil {
+			p.entries = new(vector.Vector)
+			p.entries.Append(result.Flat(&p.codes))
+		}
+	}
+	return worthwhile && p.entries != nil
+}
+
+func (p *perEntry) eval(b *vector.Batch) (*vector.Vector, error) {
+	v := b.Columns[p.position]
+	if !p.ready(v) {
+		return p.compute(v)
+	}
+	return p.lookUp(v), nil
+}
+
+func (p *perEntry) lookUp(v *vector.Vector) *vector.Vector {
+	if p.entries.Layout == vector.Bytes && p.entries.Nulls == nil {
+		p.out.Alias(v)
+		p.out.SetDict(p.entries)
+	} else {
+		p.out.Gather(p.entries, vector.Data[uint32](v.As(vector.Int32, &p.codes)))
+		p.out.AddNulls(v.Nulls)
+	}
+	return &p.out
+}
+
+func (p *perEntry) test(b *vector.Batch, active vector.Bitmap) (trues, nulls vector.Bitmap, err error) {
+	v := b.Columns[p.position]
+	switch {
+	case !p.ready(v):
+		if p.condition == nil {
+			p.condition = p.scope.condition(p.expr)
+		}
+		return p.condition.test(p.batchOf(v), active)
+	case p.entries.Nulls != nil:
+		p.trues = p.lookUp(v).Trues(p.trues)
+		return p.trues, p.out.Nulls, nil
+	case p.passing == nil:
+		p.passing = simd.NewSet(0, int64(p.entries.Len()-1))
+		copy(p.passing.Words, p.entries.Trues(p.trues))
+	}
+	p.trues = v.Member(p.trues, p.passing)
+	p.trues.AndNot(v.Nulls)
+	return p.trues, v.Nulls, nil
+}
