@@ -119,6 +119,12 @@ type Accumulator interface {
 	Size() int64
 }
 
+// Runner is an Accumulator that makes running totals in one pass, for windows.
+type Runner interface {
+	// Run folds into each of the first groups the one before it, unless restarts marks it.
+	Run(groups int, restarts vector.Bitmap) error
+}
+
 // SetReturning is a function with any number of result rows for each input row.
 type SetReturning struct {
 	Signature

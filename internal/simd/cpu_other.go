@@ -5,3 +5,5 @@ package simd
 func bestKernels(Level) *kernels { return &kernels{} }
 
 func findPairAVX512(*byte, int, int, byte, byte) uint64 { panic("simd: no AVX-512 on this processor") }
+
+func depositAVX512(_, _ uint64) uint64 { panic("simd: no AVX-512 on this processor") }

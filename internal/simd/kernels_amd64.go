@@ -351,4 +351,9 @@ func mixAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func positionsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func unpackAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func findPairAVX512(text *byte, n int, distance int, first byte, last byte) uint64
+
+func depositAVX512(packed uint64, mask uint64) uint64

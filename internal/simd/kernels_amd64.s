@@ -8277,6 +8277,47 @@ loop:
 	VZEROUPPER
 	RET
 
+// func unpackAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX512F, AVX512VBMI
+TEXT ·unpackAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVDQU64    (DX), Z0
+	VMOVDQU64    64(DX), Z1
+	VMOVQ        DI, X2
+	VPBROADCASTD X2, Z2
+
+loop:
+	VPERMB    (CX), Z0, Z3
+	VPSRLVD   Z1, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	LEAQ      (CX)(SI*2), CX
+	VPERMB    (CX), Z0, Z3
+	VPSRLVD   Z1, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)
+	LEAQ      (CX)(SI*2), CX
+	VPERMB    (CX), Z0, Z3
+	VPSRLVD   Z1, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	VMOVDQU64 Z3, 128(AX)
+	LEAQ      (CX)(SI*2), CX
+	VPERMB    (CX), Z0, Z3
+	VPSRLVD   Z1, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	VMOVDQU64 Z3, 192(AX)
+	LEAQ      (CX)(SI*2), CX
+	ADDQ      $0x00000100, AX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // func findPairAVX512(text *byte, n int, distance int, first byte, last byte) uint64
 // Requires: AVX, AVX512BW, BMI2
 TEXT ·findPairAVX512(SB), NOSPLIT, $0-40
@@ -8297,4 +8338,13 @@ TEXT ·findPairAVX512(SB), NOSPLIT, $0-40
 	KMOVQ        K1, BX
 	MOVQ         BX, ret+32(FP)
 	VZEROUPPER
+	RET
+
+// func depositAVX512(packed uint64, mask uint64) uint64
+// Requires: BMI2
+TEXT ·depositAVX512(SB), NOSPLIT, $0-24
+	MOVQ  packed+0(FP), AX
+	MOVQ  mask+8(FP), CX
+	PDEPQ CX, AX, CX
+	MOVQ  CX, ret+16(FP)
 	RET

@@ -103,3 +103,28 @@ func Cast[D, S any](s []S) []D {
 	var to D
 	return unsafe.Slice((*D)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
 }
+
+// Deposit replaces the ones of mask, in order, by the bits of packed.
+func Deposit(mask, packed []uint64) {
+	// Some processors that have only AVX2 run PDEP very slowly.
+	fast, at := Active() == AVX512, 0
+	for w, word := range mask {
+		if word == 0 {
+			continue
+		}
+		next := packed[at>>6] >> (at & 63)
+		if at>>6+1 < len(packed) {
+			next |= packed[at>>6+1] << 1 << (63 - at&63)
+		}
+		at += bits.OnesCount64(word)
+		if fast {
+			mask[w] = depositAVX512(next, word)
+			continue
+		}
+		var kept uint64
+		for ; word != 0; word, next = word&(word-1), next>>1 {
+			kept |= word & -word & -(next & 1)
+		}
+		mask[w] = kept
+	}
+}

@@ -42,7 +42,7 @@ type kernels struct {
 	add, sub, mul, pack, minMax, sum, sumFour    byWidth
 	compress, lookup                             byWidth
 	convert                                      [4]byWidth
-	mix, positions                               kernel
+	mix, positions, unpack                       kernel
 }
 
 var active atomic.Pointer[kernels]

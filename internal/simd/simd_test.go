@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 
+	"github.com/parquet-go/bitpack"
 	"golang.org/x/sys/cpu"
 )
 
@@ -62,7 +64,9 @@ func runAll[T Integer](seed uint64) map[string]any {
 		mask, kept := make([]uint64, words(n)), make([]T, n+Block)
 		test(mask)
 		Compress(kept, b, mask)
-		results[name] = []any{mask, kept[:ones(mask)], Positions(nil, mask, 7)}
+		thinned := slices.Clone(mask)
+		Deposit(thinned, Cast[uint64](random[int64](rand.New(rand.NewPCG(seed, 2)), len(mask))))
+		results[name] = []any{mask, kept[:ones(mask)], Positions(nil, mask, 7), thinned}
 	}
 	for name, op := range map[string]func(_, _, _ []T){"Add": Add[T], "Sub": Sub[T], "Mul": Mul[T]} {
 		dst := make([]T, n)
@@ -128,4 +132,19 @@ func FuzzIndex(f *testing.F) {
 			t.Fatalf("Index(%q, %q) = %d, want %d", text, needle, got, want)
 		}
 	})
+}
+
+func TestUnpackMatchesBitpack(t *testing.T) {
+	src := Cast[byte](random[int64](rand.New(rand.NewPCG(3, 4)), 200))
+	for i := range src {
+		src[i] ^= byte(i * 37)
+	}
+	for width := 1; width <= 32; width++ {
+		got, want := make([]int32, 200), make([]int32, 200)
+		done := Unpack(got, src, width)
+		bitpack.Unpack(want, src, uint(width))
+		if !slices.Equal(got[:done], want[:done]) || done == 0 && width <= maxUnpackWidth && active.Load().unpack != nil {
+			t.Errorf("width %d: got %v, want %v", width, got[:done], want)
+		}
+	}
 }

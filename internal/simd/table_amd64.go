@@ -125,5 +125,6 @@ func kernelsAVX512() *kernels {
 	k.compress[3] = compress64AVX512
 	k.mix = mixAVX512
 	k.positions = positionsAVX512
+	k.unpack = unpackAVX512
 	return k
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Append copies the rows of src to the end of v, which must be empty or have
-// been built by Append. v takes whatever layout holds both.
+// been built by Append. v takes the narrowest layout that holds both.
 func (v *Vector) Append(src *Vector) { v.append(src, (*Vector).keepStrings) }
 
 // Concat returns the rows of parts, which must never change again, as one
@@ -33,7 +33,7 @@ func (v *Vector) append(src *Vector, takeStrings func(v *Vector, views []View, s
 		return
 	}
 	if v.n == 0 {
-		v.Reset(src.Layout, 0)
+		v.Reset(src.tightLayout(), 0)
 		v.Scale, v.Min, v.Max, v.Dict = src.Scale, src.Min, src.Max, src.Dict
 	}
 	src = v.reconcile(src)
@@ -95,10 +95,27 @@ func (v *Vector) reconcile(src *Vector) *Vector {
 		src = src.Encoded(v.spare().spare())
 	case src.Layout == Decimal:
 		v.become(v.Encoded(new(Vector)))
-	case v.Layout < src.Layout:
-		v.become(v.As(src.Layout, new(Vector)))
+	case v.Layout < src.tightLayout():
+		v.widen(src.tightLayout())
 	}
 	return src
+}
+
+// tightLayout is the narrowest layout that v's bounds allow.
+func (v *Vector) tightLayout() Layout {
+	if v.Layout.IsInt() {
+		return min(v.Layout, LayoutFor(v.Min, v.Max))
+	}
+	return v.Layout
+}
+
+// widen moves v's integers to a wider layout, with room for as many rows as before.
+func (v *Vector) widen(layout Layout) {
+	narrow := *v
+	room := 8 * len(v.own.slots) / v.Layout.Width()
+	v.own.slots = memory.Slice[uint64](slotWords(layout, min(room, 4*v.n+1024)))
+	v.Layout, v.data = layout, unsafe.Pointer(unsafe.SliceData(v.own.slots))
+	v.copyInts(0, &narrow)
 }
 
 // become replaces v by a copy of converted, which may point into v.

@@ -1,6 +1,10 @@
 package vector
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/ursusd/ursusd/internal/simd"
+)
 
 // Bitmap has one bit a row, least significant first. Bits past the last row are zero.
 type Bitmap []uint64
@@ -121,4 +125,22 @@ func (m Bitmap) Spread(packed Bitmap, rows []uint32) {
 	for i := range packed.Ones {
 		m.Set(int(rows[i]))
 	}
+}
+
+// Keep clears the i-th one of m wherever bit i of packed is zero.
+func (m Bitmap) Keep(packed Bitmap) { simd.Deposit(m, packed) }
+
+// Slice returns bits [from, from+n) of src in m's memory.
+func (m Bitmap) Slice(src Bitmap, from, n int) Bitmap {
+	m = Sized(m, Words(n))
+	src, shift := src[from>>6:], from&63
+	for i := range m {
+		word := src[i] >> shift
+		if shift != 0 && i+1 < len(src) {
+			word |= src[i+1] << (64 - shift)
+		}
+		m[i] = word
+	}
+	m.trim(n)
+	return m
 }

@@ -28,19 +28,7 @@ func (v *Vector) ownNulls() Bitmap {
 }
 
 // sliceNulls sets v's NULLs to n bits of src, which may be v's own.
-func (v *Vector) sliceNulls(src Bitmap, from, n int) {
-	nulls := Sized(v.own.nulls, Words(n))
-	src, shift := src[from>>6:], from&63
-	for i := range nulls {
-		word := src[i] >> shift
-		if shift != 0 && i+1 < len(src) {
-			word |= src[i+1] << (64 - shift)
-		}
-		nulls[i] = word
-	}
-	nulls.trim(n)
-	v.adoptNulls(nulls)
-}
+func (v *Vector) sliceNulls(src Bitmap, from, n int) { v.adoptNulls(v.own.nulls.Slice(src, from, n)) }
 
 func (v *Vector) gatherNulls(src Bitmap, rows []uint32) {
 	nulls := Sized(v.own.nulls, Words(len(rows)))

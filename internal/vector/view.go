@@ -100,16 +100,10 @@ func (v *Vector) AdoptHeap(heap []byte) int {
 	return len(v.heaps) - 1
 }
 
-// store copies b to the end of v's last heap, or to a new one.
+// store copies b to v's heaps.
 func (v *Vector) store(b []byte) (heap, offset int) {
-	heap = len(v.own.heaps) - 1
-	if heap < 0 {
-		heap = v.AdoptHeap(make([]byte, 0, max(minHeap, len(b))))
-	} else if last := v.own.heaps[heap]; len(last)+len(b) > cap(last) {
-		heap = v.AdoptHeap(make([]byte, 0, max(min(2*cap(last), maxHeap), len(b))))
-	}
-	offset = len(v.own.heaps[heap])
-	v.own.heaps[heap] = append(v.own.heaps[heap], b...)
+	space, heap, offset := v.HeapSpace(len(b))
+	copy(space, b)
 	return heap, offset
 }
 

@@ -35,20 +35,29 @@ func (s *floatSum) Add(groups []uint32, args []*vector.Vector) error {
 	return s.add(groups, args[0])
 }
 
-func (s *floatSum) add(groups []uint32, v *vector.Vector) error {
+func (s *floatSum) add(groups []uint32, v *vector.Vector) (err error) {
 	totals, single := s.totals, s.single
 	for i, x := range vector.Data[float64](v) {
-		before := totals[groups[i]]
-		total := before + x
-		if single {
-			total = float64(float32(total))
-		}
-		if math.Abs(total) > math.MaxFloat64 && overflowed(total, before, x) {
-			return errOverflow
+		total := totals[groups[i]] + x
+		if single || math.Abs(total) > math.MaxFloat64 {
+			if total, err = s.plus(totals[groups[i]], x); err != nil {
+				return err
+			}
 		}
 		totals[groups[i]] = total
 	}
 	return nil
+}
+
+func (s *floatSum) plus(a, b float64) (float64, error) {
+	total := a + b
+	if s.single {
+		total = float64(float32(total))
+	}
+	if overflowed(total, a, b) {
+		return 0, errOverflow
+	}
+	return total, nil
 }
 
 func (s *floatSum) State(groups []uint32) []*vector.Vector {

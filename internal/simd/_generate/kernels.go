@@ -286,3 +286,30 @@ func findPair() {
 	build.Store(bits, build.ReturnIndex(0))
 	end()
 }
+
+// deposit spreads the low bits of packed over the ones of mask.
+func deposit() {
+	build.TEXT("depositAVX512", build.NOSPLIT, "func(packed, mask uint64) uint64")
+	packed, mask := build.Load(build.Param("packed"), build.GP64()), build.Load(build.Param("mask"), build.GP64())
+	build.PDEPQ(mask, packed, mask)
+	build.Store(mask, build.ReturnIndex(0))
+	build.RET()
+}
+
+// unpack: dst = the x-bit values of a, as the plan b places them; y is their mask.
+func unpack(name string) {
+	s := avx512
+	p := s.begin(name)
+	bytes, shifts, mask := s.load(4, 4, at(p.b, 0)), s.load(4, 4, at(p.b, 64)), s.broadcast(4, p.y)
+	p.loop(64*4, 0, 0, func() {
+		s.each(4, func(row int) {
+			v := s.vec()
+			build.VPERMB(at(p.a, 0), bytes, v)
+			build.VPSRLVD(shifts, v, v)
+			build.VPANDD(mask, v, v)
+			s.move(v, at(p.dst, row*4))
+			build.LEAQ(operand.Mem{Base: p.a, Index: p.x, Scale: 2}, p.a)
+		})
+	})
+	end()
+}

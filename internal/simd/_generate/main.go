@@ -31,6 +31,7 @@ func main() {
 		table.WriteString("return k\n}\n")
 	}
 	findPair()
+	deposit()
 	build.Generate()
 
 	source, err := format.Source(table.Bytes())
@@ -77,5 +78,6 @@ func (s isa) emitAll(enter func(field string, widths ...int) string) {
 	s.mix(enter("mix"))
 	if s == avx512 {
 		compress(enter("positions"), 4, true)
+		unpack(enter("unpack"))
 	}
 }

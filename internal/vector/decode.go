@@ -1,0 +1,71 @@
+package vector
+
+import "unsafe"
+
+// The methods here let a file format's decoder fill a vector without copying.
+
+// Wrap makes v show raw as slots of the given layout.
+func (v *Vector) Wrap(layout Layout, raw []byte) {
+	v.Reset(layout, 0)
+	v.n, v.data = len(raw)/layout.Width(), unsafe.Pointer(unsafe.SliceData(raw))
+}
+
+// HeapSpace returns n bytes of one of v's heaps to fill, and where they lie.
+func (v *Vector) HeapSpace(n int) (space []byte, heap, offset int) {
+	heap = len(v.own.heaps) - 1
+	if heap < 0 {
+		heap = v.AdoptHeap(make([]byte, 0, max(minHeap, n)))
+	} else if last := v.own.heaps[heap]; len(last)+n > cap(last) {
+		heap = v.AdoptHeap(make([]byte, 0, max(min(2*cap(last), maxHeap), n+n/8)))
+	}
+	offset = len(v.own.heaps[heap])
+	v.own.heaps[heap] = v.own.heaps[heap][:offset+n]
+	return v.own.heaps[heap][offset:], heap, offset
+}
+
+// Unpack moves the rows of v, which owns them and has at least one, to the
+// places among n that nulls does not mark. A NULL's slot repeats a neighbour.
+func (v *Vector) Unpack(nulls Bitmap, n int) {
+	packed := v.n
+	v.Reserve(n)
+	v.n = n
+	switch v.Layout.Width() {
+	case 1:
+		unpack(Data[int8](v), packed, nulls)
+	case 2:
+		unpack(Data[int16](v), packed, nulls)
+	case 4:
+		unpack(Data[int32](v), packed, nulls)
+	case 8:
+		unpack(Data[int64](v), packed, nulls)
+	default:
+		unpack(Data[View](v), packed, nulls)
+	}
+	v.AddNulls(nulls)
+}
+
+func unpack[T any](slots []T, packed int, nulls Bitmap) {
+	for i := len(slots) - 1; i >= packed; i-- {
+		slots[i] = slots[max(packed, 1)-1]
+		packed -= int(^nulls[i>>6] >> (i & 63) & 1)
+	}
+}
+
+// Clone returns a copy of v that takes no more memory than it needs.
+func (v *Vector) Clone() *Vector {
+	c := new(Vector)
+	if v.Layout.HasViews() {
+		long := 0
+		for _, w := range Data[View](v) {
+			long += w.Len() * int(Bit(w.Len() > MaxInline))
+		}
+		if long <= maxCloneHeap {
+			c.AdoptHeap(make([]byte, 0, long))
+		}
+	}
+	c.Append(v)
+	return c
+}
+
+// maxCloneHeap keeps offsets within the 32 bits of a view.
+const maxCloneHeap = 1 << 30

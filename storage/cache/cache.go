@@ -1,0 +1,121 @@
+// Package cache keeps what has been decoded from immutable files: column
+// chunks and footers, never anything that a query computed.
+//
+// It takes its memory from the process's pool, and gives it back, least
+// recently used first, as soon as a statement needs it.
+package cache
+
+import (
+	"container/list"
+	"sync"
+
+	"github.com/ursusd/ursusd/internal/memory"
+)
+
+// Key names a part of one version of a file. It never names anything else.
+type Key struct {
+	File            string
+	Segment, Column int
+}
+
+// Cache is safe for concurrent use.
+type Cache struct {
+	pool *memory.Pool
+
+	mu      sync.Mutex
+	entries map[Key]*entry
+	recency list.List // of the entries that hold memory, latest first
+}
+
+type entry struct {
+	key   Key
+	once  sync.Once
+	value any
+	err   error
+	size  int64
+	place *list.Element
+}
+
+// New returns an empty cache that yields to every other user of pool.
+func New(pool *memory.Pool) *Cache {
+	c := &Cache{pool: pool.Child("the column cache", 0), entries: map[Key]*entry{}}
+	pool.OnPressure(c.evict)
+	return c
+}
+
+// Get returns the value of key. If it is absent, one caller runs load, which
+// also gives the value's size in bytes, and any others wait for that.
+func Get[T any](c *Cache, key Key, load func() (T, int64, error)) (T, error) {
+	c.mu.Lock()
+	e := c.entries[key]
+	if e == nil {
+		e = &entry{key: key}
+		c.entries[key] = e
+	} else if e.place != nil {
+		c.recency.MoveToFront(e.place)
+	}
+	c.mu.Unlock()
+
+	loadedHere := false
+	e.once.Do(func() {
+		kept := false
+		defer func() { c.admit(e, kept) }()
+		loadedHere = true
+		e.value, e.size, e.err = load()
+		kept = e.err == nil && c.pool.Reserve(e.size) == nil
+	})
+	value, ok := e.value.(T)
+	if !loadedHere && (!ok || e.err != nil) {
+		// The other caller's failure may be its own, such as a file that it has closed.
+		value, _, err := load()
+		return value, err
+	}
+	return value, e.err
+}
+
+// Peek returns the value of key if it is there.
+func Peek[T any](c *Cache, key Key) (value T, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil && e.place != nil {
+		value, ok = e.value.(T)
+	}
+	return value, ok
+}
+
+func (c *Cache) admit(e *entry, kept bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if kept {
+		e.place = c.recency.PushFront(e)
+	} else {
+		delete(c.entries, e.key)
+	}
+}
+
+// Forget drops all that is kept of a version of a file.
+func (c *Cache) Forget(file string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range c.entries {
+		if e.key.File == file && e.place != nil {
+			c.drop(e)
+		}
+	}
+}
+
+func (c *Cache) evict(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for bytes > 0 && c.recency.Len() > 0 {
+		oldest := c.recency.Back().Value.(*entry)
+		bytes -= oldest.size
+		c.drop(oldest)
+	}
+}
+
+func (c *Cache) drop(e *entry) {
+	c.recency.Remove(e.place)
+	delete(c.entries, e.key)
+	c.pool.Release(e.size)
+}

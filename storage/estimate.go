@@ -1,0 +1,59 @@
+package storage
+
+import (
+	"math"
+
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// Part is the estimate of a column over some of its rows.
+type Part struct {
+	Rows float64
+	Estimate
+}
+
+// Combine estimates a column from its parts.
+func Combine(class types.Class, parts []Part) Estimate {
+	all := Estimate{Min: types.Null, Max: types.Null}
+	var rows, sum, most float64
+	counted, rising := true, true
+	for _, p := range parts {
+		rows, all.Nulls, all.Width = rows+p.Rows, all.Nulls+p.Nulls, all.Width+p.Width*p.Rows
+		if p.Nulls == p.Rows {
+			continue
+		}
+		rising = rising && !p.Min.Null && (all.Max.Null || p.Min.Compare(class, all.Max) >= 0)
+		if !p.Min.Null && (all.Min.Null || p.Min.Compare(class, all.Min) < 0) {
+			all.Min = p.Min
+		}
+		if !p.Max.Null && (all.Max.Null || p.Max.Compare(class, all.Max) > 0) {
+			all.Max = p.Max
+		}
+		counted = counted && p.Distinct > 0
+		sum, most = sum+p.Distinct, max(most, population(p.Distinct, p.Rows-p.Nulls))
+	}
+	all.Width /= max(rows, 1)
+	if counted && rising {
+		all.Distinct = sum
+	} else if counted {
+		all.Distinct = min(sum, most)
+	}
+	if class == types.ClassInt && !all.Min.Null && !all.Max.Null {
+		if span := float64(all.Max.Int) - float64(all.Min.Int) + 1; all.Distinct > span || !counted && span <= rows {
+			all.Distinct = span
+		}
+	}
+	return all
+}
+
+// population guesses how many equally likely values there are, if that many draws gave that many distinct ones.
+func population(distinct, draws float64) float64 {
+	if distinct >= 0.99*draws {
+		return math.Inf(1)
+	}
+	size := max(distinct, 1)
+	for range 20 {
+		size = max(distinct/-math.Expm1(-draws/size), 1)
+	}
+	return size
+}

@@ -1,0 +1,110 @@
+// Package local opens files on this machine as storage objects.
+package local
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+// File is the version of a file that was there when it was opened.
+type File struct {
+	path, name string
+	// held, if set, keeps that version readable when another is renamed over it.
+	held     *os.File
+	opened   fs.FileInfo
+	identity string
+}
+
+// Open returns a file that messages call name. If hold is set it stays open
+// until Close; otherwise each read opens it, which suits very many files.
+func Open(path, name string, hold bool) (*File, error) {
+	f := &File{path: path, name: name}
+	var err error
+	if !hold {
+		f.opened, err = os.Stat(path)
+	} else if f.held, err = os.Open(path); err == nil {
+		f.opened, err = f.held.Stat()
+	}
+	if err != nil {
+		f.Close()
+		return nil, Failure(err, name)
+	}
+	node, changed := nodeOf(f.opened)
+	f.identity = fmt.Sprintf("%s %s %d %d %d", path, node, f.opened.Size(), f.opened.ModTime().UnixNano(), changed.UnixNano())
+	if age := time.Since(changed); age.Abs() < clockTick(changed) {
+		// Another write within the same tick would leave no trace, so nothing read now may be reused.
+		f.identity += fmt.Sprint(" ", unsettled.Add(1))
+	}
+	return f, nil
+}
+
+var unsettled atomic.Int64
+
+// clockTick is at least the resolution of the file system's clock that gave t.
+func clockTick(t time.Time) time.Duration {
+	if t.Nanosecond() == 0 {
+		return 2 * time.Second
+	}
+	return 20 * time.Millisecond
+}
+
+// Close lets go of a held file.
+func (f *File) Close() {
+	if f.held != nil {
+		_ = f.held.Close() // it was only read
+	}
+}
+
+// Name implements storage.Object.
+func (f *File) Name() string { return f.name }
+
+// Size implements storage.Object.
+func (f *File) Size() int64 { return f.opened.Size() }
+
+// Identity implements storage.Object.
+func (f *File) Identity() string { return f.identity }
+
+// ReadAt implements storage.Object.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	file := f.held
+	if file == nil {
+		if file, err = os.Open(f.path); err != nil {
+			return 0, Failure(err, f.name)
+		}
+		defer func() { _ = file.Close() }()
+	}
+	n, err = file.ReadAt(p, offset)
+	now, statErr := file.Stat()
+	switch {
+	case statErr != nil:
+		return n, Failure(statErr, f.name)
+	case !os.SameFile(now, f.opened) || now.Size() != f.opened.Size() || !now.ModTime().Equal(f.opened.ModTime()):
+		return n, pgerr.New(pgerr.SerializationFailure, "file %q changed while it was being read", f.name).
+			WithHint("Run the statement again. To replace a file safely, write another and rename it into place.")
+	case err != nil && !errors.Is(err, io.EOF):
+		return n, Failure(err, f.name)
+	}
+	return n, err
+}
+
+// Failure gives a file system's error its SQLSTATE, and names the file as users know it.
+func Failure(err error, name string) error {
+	code := pgerr.IOError
+	if errors.Is(err, fs.ErrNotExist) {
+		code = pgerr.UndefinedFile
+	} else if errors.Is(err, fs.ErrPermission) {
+		code = pgerr.InsufficientPrivilege
+	}
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) {
+		err = onPath.Err
+	}
+	return pgerr.New(code, "could not read %q: %v", name, err)
+}

@@ -1,0 +1,154 @@
+// Package parquet reads Parquet files into vectors.
+//
+// parquet-go supplies the Thrift structures, the codecs and the rarer
+// encodings. The walk over pages is ours, so that a page is decompressed once,
+// into reused memory, and goes straight to its narrowest width; dictionary
+// strings stay codes, and plain ones stay where they were decompressed.
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/cache"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	trailerSize    = 8 // the footer's length, and the magic
+	// footerGrowth is about how much larger a footer is once decoded.
+	footerGrowth = 8
+)
+
+// footer is what all statements share of a version of a file.
+type footer struct {
+	meta    *format.FileMetaData
+	fields  []types.Field
+	columns []column // by field
+	rows    int64
+	stats   []columnStats
+}
+
+type file struct {
+	*footer
+	object storage.Object
+	cache  *cache.Cache
+}
+
+// Open reads a file's footer, unless c has it.
+func Open(object storage.Object, c *cache.Cache) (storage.Source, error) {
+	f, err := cache.Get(c, cache.Key{File: object.Identity(), Segment: -1}, func() (f *footer, size int64, err error) {
+		defer describeFailure(&err, "%q is not a valid Parquet file", object.Name())
+		return readFooter(object)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &file{footer: f, object: object, cache: c}, nil
+}
+
+// describeFailure turns an error with no SQLSTATE, or a decoder's panic on bad bytes, into one for corrupt data.
+func describeFailure(err *error, format string, args ...any) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("malformed data (%v)", cause)
+	}
+	var known *pgerr.Error
+	if *err != nil && !errors.As(*err, &known) {
+		*err = pgerr.New(pgerr.DataCorrupted, "%s: %v", fmt.Sprintf(format, args...), *err).
+			WithHint("The file may be truncated, damaged or still being written.")
+	}
+}
+
+func readFooter(object storage.Object) (*footer, int64, error) {
+	var trailer [trailerSize]byte
+	end := object.Size() - trailerSize
+	if end < int64(len(magic)) {
+		return nil, 0, fmt.Errorf("it has only %d bytes", object.Size())
+	}
+	if _, err := object.ReadAt(trailer[:], end); err != nil {
+		return nil, 0, err
+	}
+	length := int64(binary.LittleEndian.Uint32(trailer[:]))
+	switch {
+	case string(trailer[4:]) == encryptedMagic:
+		return nil, 0, pgerr.Unsupported("encrypted Parquet file %q", object.Name())
+	case string(trailer[4:]) != magic:
+		return nil, 0, errors.New("it does not end in a Parquet footer")
+	case length > end:
+		return nil, 0, errors.New("its footer is longer than the file")
+	}
+	encoded := make([]byte, length)
+	if _, err := object.ReadAt(encoded, end-length); err != nil {
+		return nil, 0, err
+	}
+	meta, _, err := new(format.FooterDecoder).Decode(encoded)
+	if err != nil {
+		return nil, 0, err
+	}
+	f := &footer{meta: meta}
+	leaves, err := f.readSchema()
+	if err != nil {
+		return nil, 0, err
+	}
+	for i := range meta.RowGroups {
+		group := &meta.RowGroups[i]
+		if group.NumRows < 0 || group.NumRows > math.MaxInt32 || len(group.Columns) != leaves {
+			return nil, 0, fmt.Errorf("row group %d has %d rows and %d of %d columns", i, group.NumRows, len(group.Columns), leaves)
+		}
+		f.rows += group.NumRows
+	}
+	f.stats = make([]columnStats, len(f.fields))
+	return f, footerGrowth * length, nil
+}
+
+func (f *file) Fields() []types.Field { return f.fields }
+
+func (f *file) Rows() int64 { return f.rows }
+
+func (f *file) Segments() []storage.Segment {
+	groups, segments := make([]rowGroup, len(f.meta.RowGroups)), make([]storage.Segment, len(f.meta.RowGroups))
+	for i := range groups {
+		groups[i] = rowGroup{f, i}
+		segments[i] = &groups[i]
+	}
+	return segments
+}
+
+func (f *footer) chunk(group, field int) *format.ColumnMetaData {
+	return &f.meta.RowGroups[group].Columns[f.columns[field].leaf].MetaData
+}
+
+type rowGroup struct {
+	file   *file
+	number int
+}
+
+func (g *rowGroup) Rows() int { return int(g.file.meta.RowGroups[g.number].NumRows) }
+
+func (g *rowGroup) Bounds(field int) storage.Bounds { return g.file.bounds(field)[g.number] }
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, error) {
+	f := g.file
+	key := cache.Key{File: f.object.Identity(), Segment: g.number, Column: field}
+	return f.cache.Column(key, f.fields[field].Type.Class(), request, func(request storage.Request) (err error) {
+		defer describeFailure(&err, "cannot read column %q of Parquet file %q", f.fields[field].Name, f.object.Name())
+		if kind := f.columns[field].unsupported; kind != "" {
+			return pgerr.Unsupported("Parquet type %s, of column %q,", kind, f.fields[field].Name)
+		}
+		d := decoders.Get().(*decoder)
+		defer decoders.Put(d)
+		return d.decode(f.object, &f.columns[field], f.chunk(g.number, field), g.Rows(), request)
+	})
+}

@@ -1,0 +1,178 @@
+package parquet
+
+import (
+	"errors"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// column says how to read one field.
+type column struct {
+	name     string
+	leaf     int
+	class    types.Class
+	physical format.Type
+	width    int // of a plain value in bytes; 0 for byte arrays
+	optional bool
+	// convert turns plain values into the SQL type's; nil leaves them as they are.
+	convert conversion
+	// text marks strings that must be UTF-8.
+	text bool
+	// signedOrder marks a type that the deprecated min and max statistics got right.
+	signedOrder bool
+	unordered   bool
+	unsupported string
+}
+
+func (c *column) isString() bool { return c.class == types.ClassBytes }
+
+var plainWidths = map[format.Type]int{
+	format.Boolean: 1, format.Int32: 4, format.Int64: 8, format.Int96: 12, format.Float: 4, format.Double: 8,
+}
+
+// readSchema lists the top-level fields, and returns the number of leaf columns.
+func (f *footer) readSchema() (leaves int, err error) {
+	elements := f.meta.Schema
+	if len(elements) == 0 {
+		return 0, errors.New("it has no schema")
+	}
+	for at := 1; at < len(elements); {
+		e := &elements[at]
+		c := column{name: e.Name, leaf: leaves, physical: e.Type.V, optional: e.RepetitionType.V == format.Optional}
+		t := types.JSONB
+		if e.NumChildren.V > 0 || e.RepetitionType.V == format.Repeated {
+			c.unsupported = "list, map or struct"
+		} else if t, err = c.describe(e); err != nil {
+			return 0, err
+		}
+		c.class = t.Class()
+		f.fields = append(f.fields, types.Field{Name: e.Name, Type: t, NotNull: e.RepetitionType.V == format.Required})
+		f.columns = append(f.columns, c)
+		for open := 1; open > 0; at++ {
+			children := int(max(elements[at].NumChildren.V, 0))
+			if open += children - 1; children == 0 {
+				leaves++
+			}
+		}
+	}
+	return leaves, nil
+}
+
+// annotation returns an element's logical type, which older writers give as a converted type.
+func annotation(e *format.SchemaElement) format.LogicalTypeValue {
+	if e.LogicalType.Value != nil || !e.ConvertedType.Valid {
+		return e.LogicalType.Value
+	}
+	millis, micros := format.TimeUnit{Value: &format.MilliSeconds{}}, format.TimeUnit{Value: &format.MicroSeconds{}}
+	return map[deprecated.ConvertedType]format.LogicalTypeValue{
+		deprecated.UTF8:            &format.StringType{},
+		deprecated.Enum:            &format.EnumType{},
+		deprecated.Json:            &format.JsonType{},
+		deprecated.Date:            &format.DateType{},
+		deprecated.Decimal:         &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V},
+		deprecated.TimeMillis:      &format.TimeType{Unit: millis},
+		deprecated.TimeMicros:      &format.TimeType{Unit: micros},
+		deprecated.TimestampMillis: &format.TimestampType{Unit: millis, IsAdjustedToUTC: true},
+		deprecated.TimestampMicros: &format.TimestampType{Unit: micros, IsAdjustedToUTC: true},
+		deprecated.Int8:            &format.IntType{BitWidth: 8, IsSigned: true},
+		deprecated.Int16:           &format.IntType{BitWidth: 16, IsSigned: true},
+		deprecated.Uint8:           &format.IntType{BitWidth: 8},
+		deprecated.Uint16:          &format.IntType{BitWidth: 16},
+		deprecated.Uint32:          &format.IntType{BitWidth: 32},
+		deprecated.Uint64:          &format.IntType{BitWidth: 64},
+	}[e.ConvertedType.V]
+}
+
+// maxScale is the greatest scale that a vector of scaled integers can state.
+const maxScale = 255
+
+// describe fills c in for a leaf, and returns its SQL type.
+func (c *column) describe(e *format.SchemaElement) (types.Type, error) {
+	if c.width = plainWidths[c.physical]; c.physical == format.FixedLenByteArray {
+		if c.width = int(e.TypeLength.V); c.width <= 0 {
+			return types.Type{}, errors.New("a fixed-length column has no length")
+		}
+	}
+	isInteger := c.physical == format.Int32 || c.physical == format.Int64
+	isBytes := c.physical == format.ByteArray || c.physical == format.FixedLenByteArray
+	c.signedOrder = !isBytes
+	logical := annotation(e)
+	if d, ok := logical.(*format.DecimalType); ok && (isInteger || isBytes) && d.Scale >= 0 && d.Scale <= maxScale {
+		c.convert = decimals(uint8(d.Scale))
+		return types.NumericOf(int(d.Precision), int(d.Scale)), nil
+	}
+	switch {
+	case isInteger:
+		return c.describeInteger(logical), nil
+	case isBytes:
+		return c.describeBytes(e, logical), nil
+	case c.physical == format.Int96:
+		c.convert, c.unordered = int96Timestamps, true
+		return types.Timestamp, nil
+	case c.physical == format.Float:
+		c.convert = singles
+		return types.Float4, nil
+	case c.physical == format.Double:
+		return types.Float8, nil
+	case c.physical == format.Boolean:
+		return types.Bool, nil
+	}
+	return types.Type{}, errors.New("a column has an unknown physical type")
+}
+
+func (c *column) describeInteger(logical format.LogicalTypeValue) types.Type {
+	switch l := logical.(type) {
+	case *format.DateType:
+		c.convert = dates
+		return types.Date
+	case *format.TimeType:
+		c.convert = instants(l.Unit.Value.Duration(), 0)
+		return types.Time
+	case *format.TimestampType:
+		if c.convert = instants(l.Unit.Value.Duration(), epochMicros); l.IsAdjustedToUTC {
+			return types.Timestamptz
+		}
+		return types.Timestamp
+	case *format.IntType:
+		c.signedOrder = l.IsSigned
+		switch {
+		case l.BitWidth == 8 || l.BitWidth == 16 && l.IsSigned:
+			return types.Int2
+		case l.BitWidth == 32 && !l.IsSigned:
+			c.convert = unsigned
+			return types.Int8
+		case l.BitWidth == 64 && !l.IsSigned:
+			c.convert = unsigned
+			return types.NumericOf(20, 0)
+		}
+	}
+	if c.physical == format.Int32 {
+		return types.Int4
+	}
+	return types.Int8
+}
+
+func (c *column) describeBytes(e *format.SchemaElement, logical format.LogicalTypeValue) types.Type {
+	switch logical.(type) {
+	case *format.StringType, *format.EnumType:
+		c.text = true
+		return types.Text
+	case *format.JsonType:
+		c.text = true
+		return types.JSON
+	case *format.UUIDType:
+		c.convert = uuids
+		return types.UUID
+	case *format.Float16Type:
+		c.convert = halves
+		return types.Float4
+	}
+	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval {
+		c.convert, c.unordered = intervals, true
+		return types.Interval
+	}
+	return types.Bytea
+}

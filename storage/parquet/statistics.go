@@ -1,0 +1,143 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// columnStats is worked out from the footer when a statement first asks.
+type columnStats struct {
+	boundsOnce, estimateOnce sync.Once
+
+	bounds   []storage.Bounds // by row group
+	estimate storage.Estimate
+	// counted replaces estimate once the whole column has been in the cache.
+	counted atomic.Pointer[storage.Estimate]
+}
+
+func (f *footer) bounds(field int) []storage.Bounds {
+	s := &f.stats[field]
+	s.boundsOnce.Do(func() {
+		d := &valueDecoder{column: &f.columns[field]}
+		s.bounds = make([]storage.Bounds, len(f.meta.RowGroups))
+		for group := range s.bounds {
+			s.bounds[group] = d.bounds(&f.chunk(group, field).Statistics, f.meta.RowGroups[group].NumRows)
+			if d.column.class == types.ClassFloat {
+				s.bounds[group].Max = types.Null // writers leave NaN out, and it is the greatest float
+			}
+		}
+	})
+	return s.bounds
+}
+
+// bounds never learns that an optional column has no NULLs: parquet-go reads an absent count as zero.
+func (d *valueDecoder) bounds(s *format.Statistics, rows int64) storage.Bounds {
+	c := d.column
+	b := storage.Bounds{Min: types.Null, Max: types.Null}
+	if c.unsupported != "" {
+		return b
+	}
+	b.NoNulls, b.AllNulls = !c.optional, c.optional && s.NullCount == rows
+	switch {
+	case c.unordered:
+	case s.MinValue != nil || s.MaxValue != nil:
+		b.Min, b.Max = d.statistic(s.MinValue), d.statistic(s.MaxValue)
+	case c.signedOrder:
+		b.Min, b.Max = d.statistic(s.Min), d.statistic(s.Max)
+	}
+	return b
+}
+
+// statistic decodes a minimum or maximum, or gives NULL for one that cannot be used.
+func (d *valueDecoder) statistic(plain []byte) types.Value {
+	c := d.column
+	switch {
+	case len(plain) == 0 || c.width > 0 && len(plain) != c.width:
+		return types.Null
+	case c.isString():
+		return types.Value{Str: string(plain)}
+	case c.width == 0:
+		plain = append(binary.LittleEndian.AppendUint32(nil, uint32(len(plain))), plain...)
+	}
+	v, err := d.decodeValues(plain, format.Plain, 1)
+	if err != nil {
+		return types.Null
+	}
+	if value := v.Value(c.class, 0); !math.IsNaN(value.Float) {
+		return value
+	}
+	return types.Null
+}
+
+func (f *file) Estimate(field int) storage.Estimate {
+	s := &f.stats[field]
+	s.estimateOnce.Do(func() { s.estimate = f.estimateFromFooter(field) })
+	if counted := s.counted.Load(); counted != nil {
+		return *counted
+	}
+	estimate := s.estimate
+	if distinct, ok := f.cache.Distinct(f.object.Identity(), len(f.meta.RowGroups), field); ok {
+		// The sketch is approximate, so it yields to a figure that it confirms.
+		if estimate.Distinct == 0 {
+			estimate.Distinct = float64(f.rows) - estimate.Nulls
+		}
+		if math.Abs(distinct-estimate.Distinct) > estimate.Distinct/5 {
+			estimate.Distinct = min(distinct, float64(f.rows))
+		}
+		s.counted.Store(&estimate)
+	}
+	return estimate
+}
+
+func (f *file) estimateFromFooter(field int) storage.Estimate {
+	c := &f.columns[field]
+	d, parts := &valueDecoder{column: c}, make([]storage.Part, len(f.meta.RowGroups))
+	sampled := -1.0
+	for group := range parts {
+		chunk, rows := f.chunk(group, field), f.meta.RowGroups[group].NumRows
+		b := d.bounds(&chunk.Statistics, rows)
+		p := storage.Part{Rows: float64(rows), Estimate: storage.Estimate{
+			Min: b.Min, Max: b.Max, Nulls: float64(min(chunk.Statistics.NullCount, rows)),
+			Distinct: float64(chunk.Statistics.DistinctCount), Width: float64(c.width),
+		}}
+		if c.width == 0 {
+			p.Width = max(4, float64(chunk.TotalUncompressedSize)/max(p.Rows, 1))
+		}
+		if p.Distinct == 0 && sampled < 0 {
+			sampled = f.dictionarySize(chunk)
+		}
+		if p.Distinct == 0 {
+			p.Distinct = min(sampled, p.Rows)
+		}
+		parts[group] = p
+	}
+	return storage.Combine(c.class, parts)
+}
+
+// dictionarySize reads the header of a chunk's dictionary, if that holds all its values. Otherwise it returns 0.
+func (f *file) dictionarySize(chunk *format.ColumnMetaData) float64 {
+	const headerSize = 64
+	overflowed := slices.ContainsFunc(chunk.EncodingStats, func(s format.PageEncodingStats) bool {
+		return s.PageType != format.DictionaryPage && s.Encoding != format.RLEDictionary && s.Encoding != format.PlainDictionary
+	})
+	if overflowed || chunkStart(chunk) == chunk.DataPageOffset {
+		return 0
+	}
+	encoded := make([]byte, headerSize)
+	if _, err := f.object.ReadAt(encoded, chunkStart(chunk)); err != nil {
+		return 0
+	}
+	header, _, err := new(pageReader).header(encoded)
+	if err != nil {
+		return 0
+	}
+	return float64(max(header.DictionaryPageHeader.V.NumValues, 0))
+}

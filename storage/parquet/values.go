@@ -1,0 +1,167 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"unicode/utf8"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+var errShortPage = errors.New("a page has fewer values than its header says")
+
+// valueDecoder decodes a page's values in any encoding but a dictionary's.
+type valueDecoder struct {
+	column           *column
+	decoded          []byte
+	offsets          []uint32
+	bits             vector.Bitmap
+	plain, converted vector.Vector
+}
+
+// decodeValues returns n SQL values, which may point into data.
+func (d *valueDecoder) decodeValues(data []byte, encoding format.Encoding, n int) (_ *vector.Vector, err error) {
+	c := d.column
+	switch c.physical {
+	case format.Boolean:
+		err = d.decodeBooleans(data, encoding, n)
+	case format.ByteArray, format.FixedLenByteArray, format.Int96:
+		d.plain.Reset(vector.Bytes, n)
+		body := heap{}
+		body.space, body.number, body.offset = d.plain.HeapSpace(len(data))
+		copy(body.space, data)
+		err = d.decodeStrings(vector.Data[vector.View](&d.plain), &d.plain, body, encoding)
+	default:
+		err = d.decodeNumbers(data, encoding, n)
+	}
+	if err != nil || c.convert == nil {
+		return &d.plain, err
+	}
+	return &d.converted, c.convert(&d.converted, &d.plain)
+}
+
+func (d *valueDecoder) decodeBooleans(data []byte, encoding format.Encoding, n int) (err error) {
+	d.bits = d.bits.Zeroed(n)
+	switch {
+	case encoding == format.RLE:
+		_, err = markZeros(d.bits, 0, n, data[4:])
+		d.bits.Not(n)
+	case 8*len(data) < n:
+		err = errShortPage
+	default:
+		copy(simd.Cast[byte](d.bits), data)
+	}
+	d.plain.SetMask(d.bits, n)
+	return err
+}
+
+// decodeInto runs one of parquet-go's decoders on a reused buffer.
+func decodeInto[T any](buffer *[]byte, size int, decode func(dst []T, src []byte) ([]T, error), data []byte) ([]byte, error) {
+	*buffer = vector.Sized(*buffer, size+padding)
+	values, err := decode(simd.Cast[T](*buffer)[:0], data)
+	return simd.Cast[byte](values), err
+}
+
+func (d *valueDecoder) decodeNumbers(data []byte, encoding format.Encoding, n int) (err error) {
+	c, size := d.column, n*d.column.width
+	if library := parquet.LookupEncoding(encoding); encoding != format.Plain {
+		switch c.physical {
+		case format.Int32:
+			data, err = decodeInto(&d.decoded, size, library.DecodeInt32, data)
+		case format.Int64:
+			data, err = decodeInto(&d.decoded, size, library.DecodeInt64, data)
+		case format.Float:
+			data, err = decodeInto(&d.decoded, size, library.DecodeFloat, data)
+		default:
+			data, err = decodeInto(&d.decoded, size, library.DecodeDouble, data)
+		}
+	}
+	if err != nil || len(data) < size {
+		return errors.Join(err, errShortPage)
+	}
+	switch {
+	case c.physical == format.Double:
+		d.plain.Wrap(vector.Float64, data[:size])
+		return nil
+	case c.width == 4:
+		d.plain.Wrap(vector.Int32, data[:size])
+	default:
+		d.plain.Wrap(vector.Int64, data[:size])
+	}
+	d.plain.Measure()
+	return nil
+}
+
+// decodeStrings fills dst with views into the heaps of owner, in one of which body lies.
+func (d *valueDecoder) decodeStrings(dst []vector.View, owner *vector.Vector, body heap, encoding format.Encoding) (err error) {
+	width := d.column.width
+	if library := parquet.LookupEncoding(encoding); encoding != format.Plain {
+		if width > 0 {
+			d.decoded, err = library.DecodeFixedLenByteArray(d.decoded[:0], body.space, width)
+		} else {
+			d.decoded, d.offsets, err = library.DecodeByteArray(d.decoded[:0], body.space, d.offsets[:0])
+		}
+		if err != nil {
+			return err
+		}
+		body.space, body.number, body.offset = owner.HeapSpace(len(d.decoded))
+		copy(body.space, d.decoded)
+	}
+	data := body.space[:len(body.space):len(body.space)]
+	switch {
+	case width > 0:
+		for i := range dst {
+			dst[i] = vector.MakeView(data[i*width:][:width], body.number, body.offset+i*width)
+		}
+	case encoding != format.Plain:
+		for i := range dst {
+			dst[i] = vector.MakeView(data[d.offsets[i]:d.offsets[i+1]], body.number, body.offset+int(d.offsets[i]))
+		}
+	default:
+		if err := lengthPrefixed(dst, data, body.number, body.offset); err != nil {
+			return err
+		}
+	}
+	return d.checkText(dst, owner, data)
+}
+
+func lengthPrefixed(dst []vector.View, data []byte, heap, offset int) error {
+	at := 0
+	for i := range dst {
+		if len(data)-at < 4 {
+			return errShortPage
+		}
+		n := int(binary.LittleEndian.Uint32(data[at:]))
+		if n > len(data)-at-4 {
+			return errShortPage
+		}
+		if n > vector.MaxInline {
+			// The length and the first four bytes lie just as a view begins.
+			dst[i] = vector.View{Head: binary.LittleEndian.Uint64(data[at:]), Tail: uint64(heap) | uint64(offset+at+4)<<32}
+		} else {
+			dst[i] = vector.MakeView(data[at+4:][:n], 0, 0)
+		}
+		at += 4 + n
+	}
+	return nil
+}
+
+func (d *valueDecoder) checkText(strings []vector.View, owner *vector.Vector, data []byte) error {
+	if !d.column.text || len(data) == 0 {
+		return nil
+	}
+	if least, _ := simd.MinMax(simd.Cast[int8](data)); least >= 0 {
+		return nil // all ASCII
+	}
+	for i := range strings {
+		if !utf8.Valid(owner.Resolve(&strings[i])) {
+			return pgerr.New(pgerr.CharacterNotInRepertoire, "invalid byte sequence for encoding \"UTF8\" in Parquet column %q", d.column.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package vexec
+
+import (
+	"sort"
+
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+type aggregationSink struct{ *aggregation }
+
+// localAggregation is one worker's part of an aggregation.
+type localAggregation struct {
+	*aggregation
+	program    *eval.Program
+	table      *groupTable
+	partitions [][]*vector.Batch // partial states that have left the table
+	hasher     keys.Hasher
+}
+
+func (s aggregationSink) open(w *worker) localSink {
+	return s.workers.of(w, func() *localAggregation {
+		return &localAggregation{
+			aggregation: s.aggregation, program: eval.Compile(s.inputs, layoutOf(s.input.columns), w.Env), table: s.newTable(),
+		}
+	})
+}
+
+func (l *localAggregation) begin(int)           {}
+func (l *localAggregation) end(err error) error { return err }
+
+func (l *localAggregation) push(b *vector.Batch) error {
+	inputs, err := l.program.Eval(b)
+	if err != nil {
+		return err
+	}
+	return l.table.add(inputs, b.Rows)
+}
+
+// flushGroups is how many groups are cut into partitions at a time.
+const flushGroups = 1 << 17
+
+// flush moves the table's groups to the partitions, as partial states.
+func (l *localAggregation) flush() error {
+	if l.partitions == nil {
+		l.partitions = make([][]*vector.Batch, 1<<partitionBits)
+	}
+	var lists [1 << partitionBits][]uint32
+	var ids []uint32
+	for from := 0; from < l.table.groups; from += flushGroups {
+		for end, at := min(from+flushGroups, l.table.groups), from; at < end; at += DefaultBatchSize {
+			ids = vector.Sequence(ids, at, min(DefaultBatchSize, end-at))
+			for i, hash := range l.hasher.Hash(l.keyClasses, l.table.keysOf(ids), len(ids)) {
+				p := keys.Partition(hash, partitionBits)
+				lists[p] = append(lists[p], ids[i])
+			}
+		}
+		for p, list := range lists {
+			if len(list) == 0 {
+				continue
+			}
+			state := l.table.export(list)
+			part := vector.NewBatch(len(state.Columns))
+			part.Append(state)
+			if err := l.account.pool.Reserve(part.Size()); err != nil {
+				return err
+			}
+			l.partitions[p], lists[p] = append(l.partitions[p], part), list[:0]
+		}
+	}
+	l.table.clear()
+	return nil
+}
+
+// settleOverlaps makes the workers' tables disjoint, if their keys arrived in
+// rising order. Morsels then share at most the key at their ends, so finding
+// the few common groups spares partitioning all of them.
+func (a *aggregation) settleOverlaps(parallel keys.Parallel) (disjoint bool, err error) {
+	sorted := make([]*vector.Vector, len(a.finished))
+	for i, table := range a.finished {
+		var ok bool
+		if sorted[i], ok = table.keys.Ascending(); !ok {
+			return false, nil
+		}
+	}
+	type overlap struct {
+		from, into   *groupTable
+		ids, targets []uint32
+	}
+	var overlaps []overlap
+	for i, from := range a.finished {
+		for j, into := range a.finished[:i] {
+			ids, targets, few := commonKeys(sorted[i], sorted[j])
+			if !few {
+				return false, nil
+			}
+			overlaps = append(overlaps, overlap{from, into, ids, targets})
+		}
+	}
+	return true, parallel(1, func(int) error {
+		for _, o := range overlaps {
+			if err := o.from.moveGroups(o.ids, o.into, o.targets); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// commonKeys returns the rows of the keys that two rising vectors share, unless they interleave closely.
+func commonKeys(a, b *vector.Vector) (inA, inB []uint32, few bool) {
+	skip := func(v *vector.Vector, from int, key int64) int {
+		return from + sort.Search(v.Len()-from, func(i int) bool { return v.Int(from+i) >= key })
+	}
+	for i, j, steps := 0, 0, 0; i < a.Len() && j < b.Len(); steps++ {
+		switch x, y := a.Int(i), b.Int(j); {
+		case steps > a.Len()/64:
+			return nil, nil, false
+		case x < y:
+			i = skip(a, i, y)
+		case x > y:
+			j = skip(b, j, x)
+		default:
+			inA, inB = append(inA, uint32(i)), append(inB, uint32(j))
+			i, j = i+1, j+1
+		}
+	}
+	return inA, inB, true
+}

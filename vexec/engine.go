@@ -1,0 +1,75 @@
+// Package vexec runs plans, a batch at a time, on every core.
+//
+// A plan compiles to streams. A stream is a few pipelines, each a source and
+// the stages that it pushes batches through. Workers take a source's morsels
+// in turn and push them all the way into a sink. An operator that needs all of
+// its input (a sort, an aggregate, a join's table) is a sink for the stream
+// below it, and drains that when the pipeline above it is prepared.
+//
+// Morsels are numbered in the order of their rows, which is how the sinks that
+// care keep that order at any number of threads.
+package vexec
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// DefaultBatchSize is the usual number of rows in a batch.
+const DefaultBatchSize = 4096
+
+// Engine runs the statements of all connections on a fixed number of cores.
+type Engine struct {
+	// turns has a place for each core. A worker holds one for a morsel and then
+	// queues again, so statements share the cores evenly.
+	turns chan struct{}
+	pool  *memory.Pool
+}
+
+// NewEngine returns an engine that computes on that many threads at once and takes its memory from pool.
+func NewEngine(threads int, pool *memory.Pool) *Engine {
+	return &Engine{turns: make(chan struct{}, threads), pool: pool}
+}
+
+// Options are the settings of one statement. Zeros mean defaults.
+type Options struct {
+	Env                *fn.Env
+	Threads, BatchSize int
+	MemoryLimit        int64
+	NoCache            bool
+	// MaintainOrder makes groups come out in the order first seen.
+	MaintainOrder bool
+	Profile       bool
+}
+
+// Cursor is a running statement.
+type Cursor struct {
+	execution *execution
+	rows      *exchange
+}
+
+// Start begins to run a plan that the optimizer has lowered. The cursor must be closed.
+func (e *Engine) Start(ctx context.Context, root plan.Node, o Options) *Cursor {
+	o.Threads, o.BatchSize = cmp.Or(o.Threads, cap(e.turns)), cmp.Or(o.BatchSize, DefaultBatchSize)
+	x := &execution{
+		Options: o, engine: e, ctx: ctx, started: time.Now(),
+		pool: e.pool.Child("the statement", o.MemoryLimit),
+	}
+	rows := x.exchange(ctx, x.account(nil, "the result"), func() *stream { return x.compileExactly(root, root.Columns(), nil) })
+	return &Cursor{execution: x, rows: rows}
+}
+
+// Next returns the next batch, valid until the following call, or nil at the end.
+func (c *Cursor) Next() (*vector.Batch, error) { return c.rows.next() }
+
+// Close stops the statement, waits for its workers and releases its memory.
+func (c *Cursor) Close() {
+	c.rows.close()
+	c.execution.pool.ReleaseAll()
+}

@@ -1,0 +1,195 @@
+package vexec
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// exchange runs a stream on all workers and hands its batches, in order, to
+// one reader. Workers wait when the reader falls behind.
+type exchange struct {
+	account  *account
+	cancel   context.CancelFunc
+	finished chan struct{}
+	budget   int
+
+	mu      sync.Mutex
+	changed sync.Cond
+	queues  map[int]*morselQueue
+	head    int // the morsel being read
+	waiting int // batches in all queues
+	free    []*parcel
+	lent    *parcel
+	stopped bool
+	ended   bool
+	err     error
+}
+
+type morselQueue struct {
+	parcels []*parcel
+	done    bool
+	err     error
+}
+
+// parcel is a batch that the exchange owns.
+type parcel struct {
+	*vector.Batch
+	reserved int64
+}
+
+// How many batches may wait: in the morsel being read, and in all for each thread.
+const (
+	headBatches   = 4
+	threadBatches = 8
+)
+
+func (x *execution) exchange(ctx context.Context, on *account, compile func() *stream) *exchange {
+	ctx, cancel := context.WithCancel(ctx)
+	e := &exchange{
+		account: on, cancel: cancel, finished: make(chan struct{}),
+		budget: threadBatches * x.Threads, queues: map[int]*morselQueue{},
+	}
+	e.changed.L = &e.mu
+	go func() {
+		var err error
+		defer close(e.finished)
+		defer e.update(func() { e.ended, e.err = true, err })
+		defer recoverInto(&err)
+		defer context.AfterFunc(ctx, func() { e.update(func() { e.stopped = true }) })()
+		err = x.drain(ctx, compile(), e, nil)
+	}()
+	return e
+}
+
+func (e *exchange) update(change func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change()
+	e.changed.Broadcast()
+}
+
+// next returns the following batch, valid until the next call, or nil at the end.
+// An error comes in its place: after the rows before it.
+func (e *exchange) next() (*vector.Batch, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.lent != nil {
+		e.free, e.lent = append(e.free, e.lent), nil
+	}
+	for {
+		q := e.queues[e.head]
+		switch {
+		case q != nil && len(q.parcels) > 0:
+			e.lent, q.parcels = q.parcels[0], q.parcels[1:]
+			e.waiting--
+			e.changed.Broadcast()
+			return e.lent.Batch, nil
+		case q != nil && q.err != nil:
+			return nil, q.err
+		case q != nil && q.done:
+			delete(e.queues, e.head)
+			e.head++
+			e.changed.Broadcast()
+		case e.ended:
+			return nil, e.err
+		default:
+			e.changed.Wait()
+		}
+	}
+}
+
+// close stops the workers and waits for them.
+func (e *exchange) close() {
+	e.cancel()
+	<-e.finished
+}
+
+// each calls visit, on w, with every batch, and closes the exchange.
+func (e *exchange) each(w *worker, visit push) error {
+	defer w.idle(e.close)
+	for {
+		var b *vector.Batch
+		var err error
+		if w.idle(func() { b, err = e.next() }); b == nil {
+			return err
+		}
+		if err := visit(b); err != nil {
+			return err
+		}
+	}
+}
+
+func (e *exchange) open(w *worker) localSink { return &exchangeWriter{exchange: e, w: w} }
+
+type exchangeWriter struct {
+	*exchange
+	w      *worker
+	morsel int
+	queue  *morselQueue
+}
+
+func (o *exchangeWriter) begin(morsel int) {
+	o.morsel, o.queue = morsel, new(morselQueue)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.queues[morsel] = o.queue
+}
+
+func (o *exchangeWriter) end(err error) error {
+	o.update(func() { o.queue.done, o.queue.err = true, err })
+	return err
+}
+
+func (o *exchangeWriter) push(b *vector.Batch) error {
+	p := o.emptyParcel(len(b.Columns))
+	p.Append(b)
+	if grown := p.Size() - p.reserved; grown > 0 {
+		if err := o.account.pool.Reserve(grown); err != nil {
+			return err
+		}
+		p.reserved += grown
+	}
+	var full bool
+	o.update(func() {
+		o.queue.parcels = append(o.queue.parcels, p)
+		o.waiting++
+		full = o.isFull()
+	})
+	if full {
+		o.w.idle(func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			for o.isFull() {
+				o.changed.Wait()
+			}
+		})
+	}
+	return o.w.interrupted()
+}
+
+func (o *exchangeWriter) isFull() bool {
+	return !o.stopped && (o.morsel == o.head && len(o.queue.parcels) >= headBatches || o.morsel != o.head && o.waiting >= o.budget)
+}
+
+func (e *exchange) emptyParcel(columns int) *parcel {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.free) == 0 {
+		return &parcel{Batch: vector.NewBatch(columns)}
+	}
+	p := e.free[len(e.free)-1]
+	e.free = e.free[:len(e.free)-1]
+	p.Clear()
+	return p
+}
+
+// serialSource is a source of one morsel, for the operators that must see rows in order.
+type serialSource func(w *worker, next push) error
+
+func (serialSource) prepare(context.Context) (int, error) { return 1, nil }
+
+func (s serialSource) open(w *worker, next push) func(int) error {
+	return func(int) error { return s(w, next) }
+}

@@ -1,0 +1,134 @@
+package vexec
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// execution is what the operators of one statement share.
+type execution struct {
+	Options
+	engine  *Engine
+	ctx     context.Context
+	pool    *memory.Pool
+	started time.Time
+
+	joinFilters sync.Map // plan.FilterSource.ID to *keys.Filter
+
+	mu       sync.Mutex
+	accounts map[plan.Node][]*account
+}
+
+// worker is one thread's view of a pipeline or of a set of tasks.
+type worker struct {
+	*execution
+	ctx context.Context // ends early if a LIMIT needs no more
+	// id is below Threads, and unique among the workers that feed one sink.
+	id    int
+	clock clock
+}
+
+// compute runs work while holding a turn on a core, and turns a panic into an error.
+func (w *worker) compute(on *account, work func() error) (err error) {
+	select {
+	case w.engine.turns <- struct{}{}:
+	case <-w.ctx.Done():
+		return context.Cause(w.ctx)
+	}
+	defer func() {
+		w.clock.switchTo(nil)
+		<-w.engine.turns
+	}()
+	defer recoverInto(&err)
+	w.clock.switchTo(on)
+	if err := w.interrupted(); err != nil {
+		return err
+	}
+	return work()
+}
+
+// idle gives up the worker's turn while wait blocks.
+func (w *worker) idle(wait func()) {
+	busy := w.clock.switchTo(nil)
+	<-w.engine.turns
+	defer func() {
+		w.engine.turns <- struct{}{}
+		w.clock.switchTo(busy)
+	}()
+	wait()
+}
+
+// interrupted returns why the worker should stop, if it should. Every loop over batches asks.
+func (w *worker) interrupted() error {
+	if w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
+	return nil
+}
+
+func recoverInto(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *pgerr.Error:
+		*err = cause
+	default:
+		slog.Error("a statement panicked", "cause", cause, "stack", string(debug.Stack()))
+		*err = pgerr.Internal("internal error: %v", fmt.Sprint(cause))
+	}
+}
+
+// share hands tasks 0 to n-1, in order, to the statement's workers, each of
+// which gets its function from open. After a failure no task starts, and the
+// error is that of the earliest task, as it would be on one thread.
+func (x *execution) share(ctx context.Context, on *account, n int, open func(*worker) func(task int) error) error {
+	var (
+		next     atomic.Int64
+		mu       sync.Mutex
+		failure  error
+		failedAt = n
+		others   sync.WaitGroup
+	)
+	work := func(id int) {
+		w := &worker{execution: x, ctx: ctx, id: id, clock: clock{running: x.Profile}}
+		var run func(int) error
+		for task := int(next.Add(1) - 1); task < n; task = int(next.Add(1) - 1) {
+			err := w.compute(on, func() error {
+				if run == nil {
+					run = open(w)
+				}
+				return run(task)
+			})
+			if err != nil {
+				next.Store(int64(n))
+				mu.Lock()
+				if task < failedAt {
+					failure, failedAt = err, task
+				}
+				mu.Unlock()
+			}
+		}
+	}
+	for id := 1; id < min(x.Threads, n); id++ {
+		others.Go(func() { work(id) })
+	}
+	work(0)
+	others.Wait()
+	return failure
+}
+
+// parallel returns a way to run tasks that count towards on. Its caller must hold no turn.
+func (x *execution) parallel(ctx context.Context, on *account) keys.Parallel {
+	return func(n int, task func(int) error) error {
+		return x.share(ctx, on, n, func(*worker) func(int) error { return task })
+	}
+}

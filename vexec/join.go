@@ -1,0 +1,193 @@
+package vexec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// join holds one input in memory, the build side, and streams the other, the probe side, past it.
+type join struct {
+	*plan.Join
+	x       *execution
+	account *account
+	ctes    *cteScope
+
+	build, probe         plan.Node
+	keys                 []keys.Key
+	buildKeys, probeKeys []*expr.Expr
+	test                 *expr.Expr // Test, unless it became the key
+	nullAware            bool       // Test became the key
+	band                 *band      // for a join with no keys but an inequality
+
+	// stored lists the build columns that the table keeps; the output and the conditions use them.
+	stored, probeColumns []plan.Column
+	probeOut, buildOut   []plan.Column
+
+	table   *joinTable
+	probers locals[joinProber]
+}
+
+func (x *execution) compileJoin(n *plan.Join, need needs, ctes *cteScope) *stream {
+	if n.Dependent {
+		panic(pgerr.Internal("a dependent join was not decorrelated"))
+	}
+	j := &join{
+		Join: n, x: x, account: x.account(n, "hash join"), ctes: ctes,
+		build: n.Right, probe: n.Left, probers: make(locals[joinProber], x.Threads),
+	}
+	if n.BuildLeft {
+		j.build, j.probe = n.Left, n.Right
+	}
+	j.chooseKeys()
+	used := need.and(n.Conds...).and(j.test)
+	input := x.compile(j.probe, used.and(j.probeKeys...), ctes)
+	j.stored, j.probeColumns = used.among(j.build.Columns()), input.columns
+
+	if j.emitsPairs() || !n.BuildLeft {
+		j.probeOut = need.among(input.columns)
+	}
+	if j.emitsPairs() || n.BuildLeft {
+		j.buildOut = need.among(j.stored)
+	}
+	columns := slices.Concat(j.probeOut, j.buildOut)
+	if n.Kind == plan.Mark {
+		columns = append(columns, n.Marker)
+	}
+	out := input.then(columns, &stage{account: j.account, prepare: j.prepareProbe, open: j.openProber})
+	if j.tracksBuild() {
+		out.followedBy(newStream(columns, j.account, &joinTail{join: j}))
+	}
+	return out
+}
+
+func (j *join) chooseKeys() {
+	pairs := j.Keys
+	j.test = j.Test
+	if len(pairs) == 0 && len(j.Conds) == 0 && j.Test != nil && j.Test.Op == expr.OpEq {
+		if left, right, ok := sides(j.Test, j.Left, j.Right); ok {
+			pairs, j.test, j.nullAware = []plan.JoinKey{{Left: left, Right: right}}, nil, true
+		}
+	}
+	for _, pair := range pairs {
+		probe, build := expr.Key(pair.Left), expr.Key(pair.Right)
+		if j.BuildLeft {
+			probe, build = build, probe
+		}
+		j.probeKeys, j.buildKeys = append(j.probeKeys, probe), append(j.buildKeys, build)
+		j.keys = append(j.keys, keys.Key{Class: probe.Type.Class(), NullsMatch: pair.NullsMatch})
+	}
+	if len(pairs) == 0 {
+		j.chooseBand()
+	}
+}
+
+// sides returns the argument of a comparison that uses only a's columns, and the one that uses only b's.
+func sides(comparison *expr.Expr, a, b plan.Node) (ofA, ofB *expr.Expr, ok bool) {
+	within := func(e *expr.Expr, node plan.Node) bool {
+		has := needsOf(node.Columns())
+		return !e.Volatile() && !e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn && !has[e.Column] })
+	}
+	ofA, ofB = comparison.Args[0], comparison.Args[1]
+	if within(ofA, a) && within(ofB, b) {
+		return ofA, ofB, true
+	}
+	return ofB, ofA, within(ofB, a) && within(ofA, b)
+}
+
+// emitsPairs reports whether matches are output, rather than only noted.
+func (j *join) emitsPairs() bool { return j.Kind <= plan.Single }
+
+// padsProbe reports whether unmatched probe rows are output beside NULLs.
+func (j *join) padsProbe() bool {
+	return j.Kind == plan.Full || !j.BuildLeft && (j.Kind == plan.Left || j.Kind == plan.Single)
+}
+
+// tracksBuild reports whether build rows are output at the end, by whether they matched.
+func (j *join) tracksBuild() bool { return j.Kind == plan.Full || j.BuildLeft && j.Kind != plan.Inner }
+
+func (j *join) prepareProbe(ctx context.Context) error {
+	if err := j.load(ctx); err != nil {
+		return err
+	}
+	if j.table.rows.Rows == 0 && !j.padsProbe() && (j.BuildLeft || j.Kind == plan.Inner || j.Kind == plan.Semi) {
+		return errNoRows
+	}
+	return nil
+}
+
+// joinTail emits the build rows that the whole probe side did or did not match.
+type joinTail struct {
+	*join
+	matched vector.Bitmap
+}
+
+func (t *joinTail) prepare(ctx context.Context) (int, error) {
+	if err := t.load(ctx); err != nil {
+		return 0, err
+	}
+	t.matched = t.matched.Zeroed(t.table.rows.Rows)
+	for _, p := range t.probers.used() {
+		t.matched.Or(p.buildMatched)
+	}
+	return t.x.morselsOf(t.table.rows.Rows), nil
+}
+
+func (t *joinTail) open(w *worker, next push) func(int) error {
+	positions, nulls := positionsOf(t.buildOut, t.stored), vector.NewBatch(len(t.probeOut))
+	part, verdicts := vector.NewBatch(len(t.stored)), newVerdictEmitter(t.Kind, positions)
+	var matched vector.Bitmap
+	var out vector.Batch
+	return func(morsel int) error {
+		return w.inMorsel(morsel, t.table.rows.Rows, func(from, n int) error {
+			part.Slice(t.table.rows, from, n)
+			matched = matched.Slice(t.matched, from, n)
+			rows := verdicts.rows(part, matched, nil)
+			if rows.Rows == 0 {
+				return nil
+			}
+			for i, column := range t.probeOut {
+				nulls.Columns[i].Fill(column.Type.Class(), types.Null, rows.Rows)
+			}
+			out.Columns, out.Rows = append(append(out.Columns[:0], nulls.Columns...), rows.Columns...), rows.Rows
+			return next(&out)
+		})
+	}
+}
+
+// verdictEmitter outputs one side's rows by whether each has a match.
+type verdictEmitter struct {
+	kind   plan.JoinKind
+	picker *picker
+	marker vector.Vector
+	out    vector.Batch
+}
+
+func newVerdictEmitter(kind plan.JoinKind, positions []int) *verdictEmitter {
+	return &verdictEmitter{kind: kind, picker: newPicker(positions)}
+}
+
+// rows may change matched. unknown marks the rows whose marker is NULL unless they matched.
+func (e *verdictEmitter) rows(b *vector.Batch, matched, unknown vector.Bitmap) *vector.Batch {
+	switch e.kind {
+	case plan.Mark:
+		e.marker.SetMask(matched, b.Rows)
+		if unknown != nil {
+			unknown.AndNot(matched)
+			e.marker.AddNulls(unknown)
+		}
+		choose(&e.out, b, e.picker.positions)
+		e.out.Columns = append(e.out.Columns, &e.marker)
+		return &e.out
+	case plan.Semi:
+	default:
+		matched.Not(b.Rows)
+	}
+	return e.picker.pick(b, matched)
+}

@@ -1,0 +1,240 @@
+package vexec
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// matcher lists the pairs of rows that a join's keys allow; keys.Prober documents the methods.
+type matcher interface {
+	Start(keys []*vector.Vector, n int)
+	Next(limit int) (probe, build []uint32)
+	Skip(settled vector.Bitmap)
+	Done() bool
+}
+
+// joinProber is one worker's part of a join.
+type joinProber struct {
+	*join
+	w    *worker
+	next push
+
+	keyProgram *eval.Program
+	matcher    matcher
+	conds      *eval.Predicate
+	testValue  *eval.Program
+	// checked has the columns that conds and testValue see, and out those of the output.
+	checked, out *pairing
+	verdicts     *verdictEmitter
+
+	matched, unknown, mask vector.Bitmap // over the batch
+	buildMatched           vector.Bitmap
+	// emitted is how many of the batch's rows an outer join is past.
+	emitted                  int
+	paddedProbe, paddedBuild []uint32
+}
+
+func (j *join) openProber(w *worker, next push) push {
+	p := j.probers.of(w, func() *joinProber { return j.newProber(w) })
+	p.w, p.next = w, next
+	return p.push
+}
+
+func (j *join) newProber(w *worker) *joinProber {
+	p := &joinProber{
+		join: j, keyProgram: eval.Compile(j.probeKeys, layoutOf(j.probeColumns), w.Env),
+		out: j.newPairing(j.probeOut, j.buildOut), verdicts: newVerdictEmitter(j.Kind, positionsOf(j.probeOut, j.probeColumns)),
+	}
+	if j.table.index != nil {
+		p.matcher = j.table.index.NewProber()
+	} else {
+		p.matcher = &loopMatcher{rows: j.table.rows.Rows, band: j.table.band}
+	}
+	used := needs{}.and(j.Conds...).and(j.test)
+	probe, build := used.among(j.probeColumns), used.among(j.stored)
+	layout := layoutOf(slices.Concat(probe, build))
+	p.checked = j.newPairing(probe, build)
+	if len(j.Conds) > 0 {
+		p.conds = eval.CompilePredicate(j.Conds, layout, w.Env)
+	}
+	if j.test != nil {
+		p.testValue = eval.Compile([]*expr.Expr{j.test}, layout, w.Env)
+	}
+	if j.tracksBuild() {
+		p.buildMatched = p.buildMatched.Zeroed(j.table.rows.Rows)
+	}
+	return p
+}
+
+func (p *joinProber) push(b *vector.Batch) error {
+	keyColumns, err := p.keyProgram.Eval(b)
+	if err != nil {
+		return err
+	}
+	p.matcher.Start(keyColumns, b.Rows)
+	p.matched, p.unknown, p.emitted = p.matched.Zeroed(b.Rows), p.unknown.Zeroed(b.Rows), 0
+	judgesProbe := !p.emitsPairs() && !p.BuildLeft
+	if prober, hashed := p.matcher.(*keys.Prober); hashed && judgesProbe && p.conds == nil && p.testValue == nil {
+		p.matched = prober.Matched(p.matched, b.Rows)
+	} else if err := p.visitMatches(b); err != nil {
+		return err
+	}
+	if !judgesProbe {
+		return nil
+	}
+	if p.nullAware && p.table.rows.Rows > 0 {
+		if p.unknown.Or(keyColumns[0].Nulls); p.table.keys[0].Nulls != nil {
+			p.unknown = p.unknown.Filled(b.Rows)
+		}
+	}
+	if out := p.verdicts.rows(b, p.matched, p.unknown); out.Rows > 0 {
+		return p.next(out)
+	}
+	return nil
+}
+
+func (p *joinProber) visitMatches(b *vector.Batch) error {
+	for done := false; !done; {
+		if err := p.w.interrupted(); err != nil {
+			return err
+		}
+		probe, build := p.matcher.Next(p.w.BatchSize)
+		done = p.matcher.Done()
+		probe, build, err := p.check(b, probe, build)
+		if err == nil {
+			err = p.take(b, probe, build, done)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// check keeps the pairs that pass the conditions and the test, and notes where the test is NULL.
+func (p *joinProber) check(b *vector.Batch, probe, build []uint32) (_, _ []uint32, err error) {
+	if p.conds != nil && len(probe) > 0 {
+		p.mask = p.mask.Filled(len(probe))
+		if err := p.conds.Narrow(p.checked.of(b, probe, build, false), p.mask); err != nil {
+			return nil, nil, err
+		}
+		probe, build = keys.KeepPairs(probe, build, p.mask)
+	}
+	if p.testValue != nil && len(probe) > 0 {
+		result, err := p.testValue.Eval(p.checked.of(b, probe, build, false))
+		if err != nil {
+			return nil, nil, err
+		}
+		p.unknown.Spread(result[0].Nulls, probe)
+		p.mask = result[0].Trues(p.mask)
+		probe, build = keys.KeepPairs(probe, build, p.mask)
+	}
+	return probe, build, nil
+}
+
+// take acts on some matches; last says that the batch has no more.
+func (p *joinProber) take(b *vector.Batch, probe, build []uint32, last bool) (err error) {
+	if p.tracksBuild() {
+		for _, row := range build {
+			p.buildMatched.Set(int(row))
+		}
+	}
+	switch {
+	case p.padsProbe():
+		if probe, build, err = p.pad(probe, build, b.Rows, last); err != nil {
+			return err
+		}
+	case !p.emitsPairs() && !p.BuildLeft:
+		for _, row := range probe {
+			p.matched.Set(int(row))
+		}
+		p.matcher.Skip(p.matched)
+	}
+	if !p.emitsPairs() || len(probe) == 0 {
+		return nil
+	}
+	return p.next(p.out.of(b, probe, build, p.padsProbe()))
+}
+
+// pad inserts, in their places, the probe rows that turn out to have no match.
+func (p *joinProber) pad(probe, build []uint32, rows int, last bool) (_, _ []uint32, err error) {
+	outProbe, outBuild := p.paddedProbe[:0], p.paddedBuild[:0]
+	padUpTo := func(end int) {
+		for ; p.emitted < end; p.emitted++ {
+			outProbe, outBuild = append(outProbe, uint32(p.emitted)), append(outBuild, noRow)
+		}
+	}
+	for i, row := range probe {
+		if p.Kind == plan.Single && int(row) < p.emitted {
+			return nil, nil, pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+		}
+		padUpTo(int(row))
+		outProbe, outBuild, p.emitted = append(outProbe, row), append(outBuild, build[i]), int(row)+1
+	}
+	if last {
+		padUpTo(rows)
+	}
+	p.paddedProbe, p.paddedBuild = outProbe, outBuild
+	return outProbe, outBuild, nil
+}
+
+// pairing puts probe and build columns side by side.
+type pairing struct {
+	probe   []int
+	build   []*vector.Vector
+	columns []plan.Column // of build
+	padder  padder
+	out     *vector.Batch
+}
+
+func (j *join) newPairing(probe, build []plan.Column) *pairing {
+	return &pairing{
+		probe: positionsOf(probe, j.probeColumns), build: elementsAt(j.table.rows.Columns, positionsOf(build, j.stored)),
+		columns: build, out: vector.NewBatch(len(probe) + len(build)),
+	}
+}
+
+// of returns the listed pairs. If padded is set, build may include noRow.
+func (p *pairing) of(b *vector.Batch, probe, build []uint32, padded bool) *vector.Batch {
+	n := len(probe)
+	everyRowOnce := len(p.probe) > 0 && n == b.Rows && isSequence(probe)
+	for i, position := range p.probe {
+		switch column := b.Columns[position]; {
+		case everyRowOnce:
+			p.out.Columns[i].Alias(column)
+		case probe[0] == probe[n-1]:
+			p.out.Columns[i].Repeat(column, int(probe[0]), n)
+		default:
+			p.out.Columns[i].Gather(column, probe)
+		}
+	}
+	if padded = padded && len(p.build) > 0 && slices.Contains(build, noRow); padded {
+		p.padder.prepare(build)
+	}
+	for i, column := range p.build {
+		switch out := p.out.Columns[len(p.probe)+i]; {
+		case padded:
+			p.padder.gather(out, column, p.columns[i].Type.Class())
+		case column.Len() == 1:
+			out.Repeat(column, 0, n)
+		default:
+			out.Gather(column, build)
+		}
+	}
+	p.out.Rows = n
+	return p.out
+}
+
+func isSequence(rows []uint32) bool {
+	var differs uint32
+	for i, row := range rows {
+		differs |= row ^ uint32(i)
+	}
+	return differs == 0
+}

@@ -1,0 +1,104 @@
+package vexec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// joinTable is a join's build side. It is immutable.
+type joinTable struct {
+	rows    *vector.Batch // the stored columns
+	keys    []*vector.Vector
+	index   *keys.Index // nil with no keys
+	band    *bandIndex
+	filters []*keys.Filter // for Sends
+}
+
+// load builds the table, unless that has been done, and sends its filters.
+func (j *join) load(ctx context.Context) (err error) {
+	if j.table != nil {
+		return nil
+	}
+	scope := j.invariantScope()
+	if scope == nil {
+		j.table, err = j.buildTable(ctx, j.account)
+	} else if kept, ok := scope.invariant.Load(j.Join); ok {
+		j.table = kept.(*joinTable)
+	} else if j.table, err = j.buildTable(ctx, j.x.account(j.Join, "hash join")); err == nil {
+		scope.invariant.Store(j.Join, j.table)
+	}
+	if err != nil {
+		return err
+	}
+	for i, send := range j.Sends {
+		j.x.joinFilters.Store(send.ID, j.table.filters[i])
+	}
+	return nil
+}
+
+// invariantScope returns the recursion that repeats j, if the build side is the same in every step.
+func (j *join) invariantScope() *cteScope {
+	for scope := j.ctes; scope != nil && readers(j.build, scope.id) == 0; scope = scope.outer {
+		if scope.invariant != nil && !receivesFilters(j.build) {
+			return scope
+		}
+	}
+	return nil
+}
+
+func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) {
+	exprs := computed(refs(j.stored))
+	keyPositions := exprs.addAll(j.buildKeys)
+	chunks, err := j.x.collect(ctx, j.x.compileComputed(j.build, exprs, nil, j.ctes), on)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := j.x.concat(ctx, chunks, classesOf(exprs), on)
+	if err != nil {
+		return nil, err
+	}
+	t := &joinTable{
+		rows: &vector.Batch{Columns: slices.Clone(whole.Columns[:len(j.stored)]), Rows: whole.Rows},
+		keys: elementsAt(whole.Columns, keyPositions), filters: make([]*keys.Filter, len(j.Sends)),
+	}
+	for i, column := range t.rows.Columns {
+		t.rows.Columns[i] = asDictionary(column)
+	}
+	parallel := j.x.parallel(ctx, on)
+	if j.band != nil {
+		t.band, err = j.band.index(t.keys, on.pool, j.x.Threads, parallel)
+	} else if len(j.keys) > 0 {
+		t.index, err = keys.NewIndex(j.keys, t.keys, whole.Rows, on.pool, j.x.Threads, parallel)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, parallel(len(j.Sends), func(i int) (err error) {
+		t.filters[i], err = keys.NewFilter(j.keys[j.Sends[i].Key], t.keys[j.Sends[i].Key], on.pool)
+		return err
+	})
+}
+
+// maxDictionaryRows is the largest build side whose strings leave the join as codes.
+const maxDictionaryRows = 1 << 15
+
+// asDictionary makes a small column of strings its own dictionary. The join
+// then moves narrow codes, and later operators work once for each build row.
+func asDictionary(column *vector.Vector) *vector.Vector {
+	n := column.Len()
+	if column.Layout != vector.Bytes || n == 0 || n > maxDictionaryRows {
+		return column
+	}
+	codes, entries := new(vector.Vector), new(vector.Vector)
+	codes.Reset(vector.Int16, n)
+	for i := range n {
+		vector.Data[int16](codes)[i] = int16(i)
+	}
+	entries.Alias(column)
+	codes.Nulls, entries.Nulls = column.Nulls, nil
+	codes.SetDict(entries)
+	return codes
+}

@@ -1,0 +1,190 @@
+package vexec
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// scanSource reads a table. In each morsel it runs the filters one after
+// another, reading each one's columns only if rows are left, and then fetches
+// the output columns for the rows that passed.
+type scanSource struct {
+	*plan.Scan
+	x       *execution
+	account *account
+	filters []scanFilter
+	morsels []scanMorsel
+}
+
+type scanMorsel struct {
+	segment  storage.Segment
+	number   int // of the segment
+	from, to int
+	// settled marks the filters that the segment's bounds prove for every row.
+	settled []bool
+}
+
+// cachedMorselRows cuts up large segments when their columns are decoded once for all workers.
+const cachedMorselRows = 1 << 16
+
+func (x *execution) compileScan(n *plan.Scan) *stream {
+	a := x.account(n, "scan")
+	return newStream(n.Output, a, &scanSource{Scan: n, x: x, account: a})
+}
+
+func (s *scanSource) prepare(context.Context) (int, error) {
+	fields := layoutOf(s.Fields)
+	for _, cond := range s.Filters {
+		s.filters = append(s.filters, newConditionFilter(cond, fields))
+	}
+	for _, target := range s.Receives {
+		if filter, ok := s.x.joinFilters.Load(target.ID); ok {
+			s.filters = append(s.filters, scanFilter{join: filter.(*keys.Filter), fields: []int{fields[target.Column]}})
+		}
+	}
+	for number, segment := range s.Table.Source.Segments() {
+		settled, possible := s.prune(segment, fields)
+		size := segment.Rows()
+		if !s.x.NoCache {
+			parts := max(1, (size+cachedMorselRows/2)/cachedMorselRows)
+			size = 64 * vector.Words((size+parts-1)/parts)
+		}
+		for from := 0; possible && from < segment.Rows(); from += size {
+			s.morsels = append(s.morsels, scanMorsel{segment, number, from, min(from+size, segment.Rows()), settled})
+		}
+	}
+	return len(s.morsels), nil
+}
+
+// scanner is one worker's part of a scan.
+type scanner struct {
+	*scanSource
+	w       *worker
+	output  []int
+	running []*runningFilter
+	memory  memory.Reservation
+
+	morsel scanMorsel
+	// columns holds the fields of the morsel's segment that have been read.
+	columns, scratch []*vector.Vector
+	passing          vector.Bitmap // over the morsel
+	wanted           vector.Selection
+
+	slices  []vector.Vector
+	window  vector.Batch
+	picker  *picker
+	partial *vector.Batch
+}
+
+func (s *scanSource) open(w *worker, next push) func(int) error {
+	width := len(s.Fields)
+	r := &scanner{
+		scanSource: s, w: w, output: positionsOf(s.Output, s.Fields), memory: memory.Reservation{Pool: s.account.pool},
+		columns: make([]*vector.Vector, width), scratch: make([]*vector.Vector, width),
+		slices: make([]vector.Vector, width), window: vector.Batch{Columns: make([]*vector.Vector, width)},
+		partial: vector.NewBatch(len(s.Output)),
+	}
+	r.picker = newPicker(r.output)
+	for i := range s.filters {
+		r.running = append(r.running, s.filters[i].start(i, layoutOf(s.Fields), w.Env))
+	}
+	return func(morsel int) error {
+		defer r.recycle()
+		if s.morsels[morsel].number != r.morsel.number {
+			clear(r.columns)
+		}
+		r.morsel = s.morsels[morsel]
+		r.passing = r.passing.Filled(r.morsel.to - r.morsel.from)
+		if err := r.filter(); err != nil || !r.passing.Any() {
+			return err
+		}
+		if err := r.read(r.output); err != nil {
+			return err
+		}
+		return r.emit(next)
+	}
+}
+
+// decodeBuffers outlive statements, so that an uncached scan touches no new memory.
+var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
+
+// read loads those of the fields that have not been read.
+func (r *scanner) read(fields []int) (err error) {
+	request := storage.Request{NoCache: r.w.NoCache}
+	if r.w.NoCache && slices.ContainsFunc(fields, func(field int) bool { return r.columns[field] == nil }) {
+		if r.wanted.Set(r.passing); r.wanted.Count < r.morsel.to/4 {
+			request.Wanted = r.wanted.Rows()
+		}
+	}
+	for _, field := range fields {
+		if r.columns[field] != nil {
+			continue
+		}
+		if r.w.NoCache {
+			r.scratch[field] = decodeBuffers.Get().(*vector.Vector)
+			request.Scratch = r.scratch[field]
+		}
+		if r.columns[field], err = r.morsel.segment.Read(field, request); err != nil {
+			return err
+		}
+	}
+	var size int64
+	for _, buffer := range r.scratch {
+		if buffer != nil {
+			size += buffer.Size()
+		}
+	}
+	return r.memory.Resize(size)
+}
+
+func (r *scanner) recycle() {
+	for field, buffer := range r.scratch {
+		if buffer != nil {
+			decodeBuffers.Put(buffer)
+			r.scratch[field], r.columns[field] = nil, nil
+		}
+	}
+}
+
+// view returns the morsel's rows under mask words [first, end), with only the given fields filled in.
+func (r *scanner) view(fields []int, first, end int) *vector.Batch {
+	from := r.morsel.from + 64*first
+	r.window.Rows = min(64*(end-first), r.morsel.to-from)
+	for _, field := range fields {
+		r.slices[field].Slice(r.columns[field], from, r.window.Rows)
+		r.window.Columns[field] = &r.slices[field]
+	}
+	return &r.window
+}
+
+// emit pushes the passing rows, taking as many mask words at a time as fill a batch.
+func (r *scanner) emit(next push) error {
+	for first := 0; first < len(r.passing); {
+		if r.passing[first] == 0 {
+			first++
+			continue
+		}
+		end := first
+		for count := 0; end < len(r.passing) && (end == first || count+64 <= r.w.BatchSize); end++ {
+			count += bits.OnesCount64(r.passing[end])
+		}
+		picked := r.picker.pick(r.view(r.output, first, end), r.passing[first:end])
+		err := r.w.inBatches(0, picked.Rows, func(from, n int) error {
+			r.partial.Slice(picked, from, n)
+			return next(r.partial)
+		})
+		if err != nil {
+			return err
+		}
+		first = end
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package vexec
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// scanFilter is a condition of the query, or a join's filter on one field.
+type scanFilter struct {
+	cond   *expr.Expr
+	join   *keys.Filter
+	fields []int
+}
+
+func newConditionFilter(cond *expr.Expr, fields eval.Layout) scanFilter {
+	f := scanFilter{cond: cond}
+	cond.EachColumn(func(c *expr.Expr) {
+		if !slices.Contains(f.fields, fields[c.Column]) {
+			f.fields = append(f.fields, fields[c.Column])
+		}
+	})
+	return f
+}
+
+// runningFilter is one worker's copy of a filter, with what it has learnt of its worth.
+type runningFilter struct {
+	*scanFilter
+	number int
+	narrow func(b *vector.Batch, passing vector.Bitmap) error
+	// pinned filters can fail, so they run after all the others, in the query's order.
+	pinned bool
+	// rank is the time spent for each row dropped, lately; at first a guess.
+	rank            float64
+	offered, passed int
+}
+
+func (f *scanFilter) start(number int, layout eval.Layout, env *fn.Env) *runningFilter {
+	r := &runningFilter{scanFilter: f, number: number, rank: 2}
+	if f.join != nil {
+		r.narrow = (&joinFilterer{filter: f.join, field: f.fields[0]}).narrow
+		return r
+	}
+	r.narrow, r.pinned = eval.CompilePredicate([]*expr.Expr{f.cond}, layout, env).Narrow, f.cond.CanFail() || f.cond.Volatile()
+	if r.rank = 3; eval.IsCheap(f.cond) {
+		r.rank = 1
+	}
+	return r
+}
+
+// isIdle reports whether a join's filter drops so few rows that the join may as well do it.
+func (f *runningFilter) isIdle() bool {
+	return f.join != nil && f.offered > 4*filterWindow && f.passed > f.offered/8*7
+}
+
+// filterWindow is the number of rows that a filter sees at a time.
+const filterWindow = 8192
+
+// filter narrows r.passing, with first the filters that have dropped rows most cheaply.
+func (r *scanner) filter() error {
+	slices.SortStableFunc(r.running, func(a, b *runningFilter) int {
+		if a.pinned || b.pinned {
+			return cmp.Compare(vector.Bit(a.pinned), vector.Bit(b.pinned))
+		}
+		return cmp.Compare(a.rank, b.rank)
+	})
+	left := r.passing.Count()
+	for _, f := range r.running {
+		if left == 0 {
+			break
+		}
+		if r.morsel.settled[f.number] || f.isIdle() {
+			continue
+		}
+		started := time.Now()
+		if err := r.apply(f); err != nil {
+			return err
+		}
+		passed := r.passing.Count()
+		f.offered, f.passed = f.offered+left, f.passed+passed
+		// As if it had been offered every row: most filters cost the same however few are left.
+		dropped := float64(r.morsel.to-r.morsel.from) * (1.001 - float64(f.passed)/float64(f.offered))
+		if rank := float64(time.Since(started)) / dropped; f.offered == left {
+			f.rank = rank
+		} else {
+			f.rank = (3*f.rank + min(rank, 4*f.rank)) / 4
+		}
+		left = passed
+	}
+	return nil
+}
+
+func (r *scanner) apply(f *runningFilter) error {
+	if err := r.read(f.fields); err != nil {
+		return err
+	}
+	for first := 0; first < len(r.passing); first += filterWindow / 64 {
+		end := min(first+filterWindow/64, len(r.passing))
+		if !r.passing[first:end].Any() {
+			continue
+		}
+		if err := cmp.Or(r.w.interrupted(), f.narrow(r.view(f.fields, first, end), r.passing[first:end])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// joinFilterer applies a join's filter, to the remaining rows alone when they are few.
+type joinFilterer struct {
+	filter *keys.Filter
+	field  int
+	hasher keys.Hasher
+	rows   vector.Selection
+	picked vector.Vector
+	mask   vector.Bitmap
+}
+
+func (j *joinFilterer) narrow(b *vector.Batch, passing vector.Bitmap) error {
+	column := b.Columns[j.field]
+	if j.rows.Set(passing); j.rows.Count > b.Rows/3 {
+		j.mask = j.filter.Test(j.mask, column, &j.hasher)
+		passing.And(j.mask)
+		return nil
+	}
+	j.picked.Pick(column, &j.rows)
+	j.mask = j.filter.Test(j.mask, &j.picked, &j.hasher)
+	passing.Keep(j.mask)
+	return nil
+}

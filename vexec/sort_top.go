@@ -1,0 +1,178 @@
+package vexec
+
+import (
+	"context"
+
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/vexec/sorting"
+)
+
+// topSink keeps each worker's best rows, with a last column for their morsel, which breaks ties.
+type topSink struct {
+	*sortSource
+	workers locals[localTop]
+}
+
+func (s *sortSource) collectTop(ctx context.Context) (chunks []chunk, err error) {
+	sink := &topSink{sortSource: s, workers: make(locals[localTop], s.x.Threads)}
+	err = s.x.drain(ctx, s.input, sink, s.account)
+	for _, local := range sink.workers.used() {
+		chunks = append(chunks, chunk{Batch: local.kept})
+	}
+	return chunks, err
+}
+
+func (s *topSink) open(w *worker) localSink {
+	return s.workers.of(w, func() *localTop {
+		width := len(s.classes) + 1
+		t := &localTop{
+			sortSource: s.sortSource, kept: vector.NewBatch(width), spare: vector.NewBatch(width), picked: vector.NewBatch(width),
+			memory: memory.Reservation{Pool: s.account.pool}, pruneAt: 2*s.top + minPrune,
+		}
+		if s.partitionKeys > 0 {
+			t.partitions = keys.NewTable(elementsAt(s.classes, s.by.positions[:s.partitionKeys]), s.account.pool)
+		}
+		return t
+	})
+}
+
+// minPrune keeps a small top from sorting again for every few rows.
+const minPrune = 256
+
+type localTop struct {
+	*sortSource
+	kept, spare *vector.Batch
+	pruneAt     int
+	partitions  *keys.Table // nil when there is only one
+	// bars has, for each partition that is full, its last row of kept plus 1. Later rows must beat that.
+	bars   []uint32
+	memory memory.Reservation
+
+	morsel           int
+	numbered, chosen vector.Batch
+	picked           *vector.Batch
+	number, bar      vector.Vector
+	barRows          []uint32
+	finder           changeFinder
+	comparer         vector.Comparer
+	better, tied, is vector.Bitmap
+	selection        vector.Selection
+}
+
+func (t *localTop) begin(morsel int)    { t.morsel = morsel }
+func (t *localTop) end(err error) error { return err }
+
+func (t *localTop) push(b *vector.Batch) error {
+	if err := t.markContenders(b); err != nil || !t.better.Any() {
+		return err
+	}
+	t.selection.Set(t.better)
+	t.number.Fill(types.ClassInt, types.Value{Int: int64(t.morsel)}, b.Rows)
+	t.numbered.Columns = append(append(t.numbered.Columns[:0], b.Columns...), &t.number)
+	t.picked.Pick(&t.numbered, &t.selection)
+	if t.kept.Append(t.picked); t.kept.Rows >= t.pruneAt {
+		if err := t.prune(); err != nil {
+			return err
+		}
+	}
+	return t.memory.Resize(t.kept.Size() + t.spare.Size() + 4*int64(cap(t.bars)))
+}
+
+// prune keeps only the top rows of each partition, and sets the bars.
+func (t *localTop) prune() error {
+	scratch, n := t.account.pool.Child("sort", 0), t.kept.Rows
+	defer scratch.ReleaseAll()
+	order, err := sorting.Order(t.by.of(t.kept), n, scratch, 1, keys.Serial)
+	if err != nil {
+		return err
+	}
+	starts, peers := vector.Bitmap{}.Zeroed(n), vector.Bitmap{}.Zeroed(n)
+	t.finder.mark(starts, peers, t.sortSource, t.kept, order, true)
+	var bars []uint32
+	survivors, place, wanted := order[:0], 0, true
+	for i, row := range order {
+		if place++; starts.Get(i) {
+			place = 1
+		}
+		if wanted = place <= t.top || wanted && t.withTies && !peers.Get(i); wanted {
+			survivors = append(survivors, row)
+		}
+		if place == t.top {
+			bars = append(bars, uint32(len(survivors)-1))
+		}
+	}
+	t.spare.Clear()
+	t.spare.AppendRows(t.kept, survivors)
+	t.kept, t.spare = t.spare, t.kept
+	t.pruneAt = 2*t.kept.Rows + minPrune
+	if len(bars) == 0 {
+		return nil
+	}
+	t.picked.Gather(t.kept, bars)
+	partitions, err := t.partitionsOf(t.picked)
+	for i, partition := range partitions {
+		t.bars[partition] = bars[i] + 1
+	}
+	return err
+}
+
+func (t *localTop) partitionsOf(b *vector.Batch) (partitions []uint32, err error) {
+	if t.partitions == nil {
+		t.bars = memory.Extend(t.bars, 1)
+		return []uint32{0}, nil
+	}
+	partitions, err = t.partitions.Insert(choose(&t.chosen, b, t.by.positions[:t.partitionKeys]).Columns, b.Rows)
+	t.bars = memory.Extend(t.bars, t.partitions.Len())
+	return partitions, err
+}
+
+// markContenders sets t.better to the rows that their partition's bar does not rule out.
+func (t *localTop) markContenders(b *vector.Batch) error {
+	if t.bars == nil {
+		t.better = t.better.Filled(b.Rows)
+		return nil
+	}
+	partitions, err := t.partitionsOf(b)
+	t.better, t.barRows = t.better.Zeroed(b.Rows), vector.Sized(t.barRows, len(partitions))
+	for i, partition := range partitions {
+		t.barRows[i] = max(t.bars[partition], 1) - 1
+		t.better[i>>6] |= vector.Bit(t.bars[partition] == 0) << (i & 63)
+	}
+	t.tied = t.tied.Filled(b.Rows)
+	for i := t.partitionKeys; err == nil && i < len(t.by.keys) && t.tied.Any(); i++ {
+		column, kept := b.Columns[t.by.positions[i]], t.kept.Columns[t.by.positions[i]]
+		if t.partitions == nil {
+			t.bar.Repeat(kept, int(t.barRows[0]), b.Rows)
+		} else {
+			t.bar.Gather(kept, t.barRows)
+		}
+		t.markBefore(column, t.by.keys[i])
+		t.is.And(t.tied)
+		t.better.Or(t.is)
+		t.is = t.comparer.Same(t.is, column, &t.bar)
+		t.tied.And(t.is)
+	}
+	if t.withTies {
+		t.better.Or(t.tied)
+	}
+	return err
+}
+
+// markBefore sets t.is to the rows of column that sort before t.bar.
+func (t *localTop) markBefore(column *vector.Vector, key plan.SortKey) {
+	if key.Descending {
+		t.is = t.comparer.Greater(t.is, column, &t.bar)
+	} else {
+		t.is = t.comparer.Greater(t.is, &t.bar, column)
+	}
+	early, late := t.bar.Nulls, column.Nulls
+	if key.NullsFirst {
+		early, late = late, early
+	}
+	t.is.Or(early)
+	t.is.AndNot(late)
+}

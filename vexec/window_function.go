@@ -1,0 +1,168 @@
+package vexec
+
+import (
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// windowFunction computes one call for the batch that its block is at.
+type windowFunction func(out *vector.Vector) error
+
+func newWindowFunction(call *windowCall, b *windowBlock) windowFunction {
+	if call.aggregate.function != nil {
+		return (&windowAggregate{framer: framer{call: call, block: b}}).compute
+	}
+	switch name := call.Fn.Sig().Name; name {
+	case "row_number":
+		return b.ranking(func(ranks []int64) {
+			for i := range ranks {
+				ranks[i] = int64(b.from+i+1) - int64(b.partitionOf(i).from)
+			}
+		})
+	case "rank":
+		return b.ranking(func(ranks []int64) {
+			for i := range ranks {
+				ranks[i] = int64(b.peersOf(i).from-b.partitionOf(i).from) + 1
+			}
+		})
+	case "dense_rank":
+		return b.ranking(func(ranks []int64) {
+			for i := range ranks {
+				ranks[i] = int64(b.peer[i]-b.firstPeer[i]) + 1
+			}
+		})
+	case "percent_rank", "cume_dist":
+		return b.fraction(name == "cume_dist")
+	case "ntile":
+		return b.ntile(call)
+	case "lag":
+		return b.neighbour(call, -1)
+	case "lead":
+		return b.neighbour(call, 1)
+	case "first_value", "last_value", "nth_value":
+		return b.frameValue(call, name == "last_value")
+	default:
+		panic(pgerr.Unsupported("window function %s", name))
+	}
+}
+
+func (b *windowBlock) ranking(fill func(ranks []int64)) windowFunction {
+	return func(out *vector.Vector) error {
+		fill(out.ResetInts(len(b.partition)))
+		out.Min, out.Max = 1, int64(len(b.order))
+		return nil
+	}
+}
+
+func (b *windowBlock) fraction(cumulative bool) windowFunction {
+	return func(out *vector.Vector) error {
+		result := out.ResetFloats(len(b.partition))
+		for i := range result {
+			if partition, peers := b.partitionOf(i), b.peersOf(i); cumulative {
+				result[i] = float64(peers.to-partition.from) / float64(partition.size())
+			} else {
+				result[i] = float64(peers.from-partition.from) / float64(max(partition.size()-1, 1))
+			}
+		}
+		return nil
+	}
+}
+
+func (b *windowBlock) ntile(call *windowCall) windowFunction {
+	return func(out *vector.Vector) error {
+		result, counts := out.ResetInts(len(b.partition)), b.column(call.aggregate.args[0])
+		for i := range result {
+			partition := b.partitionOf(i)
+			tiles := counts.Int(int(partition.from))
+			if result[i] = 0; counts.IsNull(int(partition.from)) {
+				out.SetNull(i)
+				continue
+			}
+			if tiles <= 0 {
+				return pgerr.New(pgerr.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero")
+			}
+			// The first tiles take one row more than the others.
+			row, size, larger := int64(b.from+i)-int64(partition.from), partition.size()/tiles, partition.size()%tiles
+			if row < larger*(size+1) {
+				result[i] = row/(size+1) + 1
+			} else {
+				result[i] = (row-larger)/size + 1
+			}
+		}
+		return nil
+	}
+}
+
+// neighbour is lag, for a direction of -1, or lead.
+func (b *windowBlock) neighbour(call *windowCall, direction int64) windowFunction {
+	var rows []uint32
+	var padder padder
+	var found, both vector.Vector
+	args := call.aggregate.args
+	return func(out *vector.Vector) error {
+		n := len(b.partition)
+		rows = vector.Sized(rows, n)
+		var offsets *vector.Vector
+		if len(args) > 1 {
+			offsets = b.column(args[1])
+		}
+		for i := range rows {
+			row, partition := int64(b.from+i), b.partitionOf(i)
+			target := row + direction
+			if offsets != nil {
+				target = row + direction*offsets.Int(int(row))
+			}
+			if rows[i] = uint32(target); target < int64(partition.from) || target >= int64(partition.to) || offsets != nil && offsets.IsNull(int(row)) {
+				rows[i] = noRow
+			}
+		}
+		padder.prepare(rows)
+		if len(args) < 3 {
+			padder.gather(out, b.column(args[0]), call.Type.Class())
+			return nil
+		}
+		both.Clear()
+		padder.gather(&found, b.column(args[0]), call.Type.Class())
+		both.Append(&found)
+		found.Slice(b.column(args[2]), b.from, n)
+		both.Append(&found)
+		for i, row := range rows {
+			rows[i] = uint32(i + n*int(vector.Bit(row == noRow && !offsets.IsNull(b.from+i))))
+		}
+		out.Gather(&both, rows)
+		return nil
+	}
+}
+
+// frameValue is first_value, nth_value or, counting from the end, last_value.
+func (b *windowBlock) frameValue(call *windowCall, last bool) windowFunction {
+	var rows []uint32
+	var padder padder
+	f, args := framer{call: call, block: b}, call.aggregate.args
+	return func(out *vector.Vector) error {
+		parts := f.frames()
+		rows = vector.Sized(rows, len(b.partition))
+		for i := range rows {
+			nth := int64(1)
+			if rows[i] = noRow; len(args) > 1 {
+				if nth = b.column(args[1]).Int(b.from + i); b.column(args[1]).IsNull(b.from + i) {
+					continue
+				}
+			}
+			if nth <= 0 {
+				return pgerr.New(pgerr.InvalidArgumentForNthValueFunction, "argument of nth_value must be greater than zero")
+			}
+			for _, part := range parts {
+				if size := part[i].size(); last && size > 0 {
+					rows[i] = part[i].to - 1
+				} else if !last && nth > 0 && nth <= size {
+					rows[i] = part[i].from + uint32(nth) - 1
+				}
+				nth -= part[i].size()
+			}
+		}
+		padder.prepare(rows)
+		padder.gather(out, b.column(args[0]), call.Type.Class())
+		return nil
+	}
+}
