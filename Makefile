@@ -25,8 +25,8 @@ test: lint postgres
 lint: $(LINTER) $(PYTHON)/mypy
 	@unformatted=$$(gofmt -l */); test -z "$$unformatted" || { echo "run gofmt on:" $$unformatted; exit 1; }
 	for module in $(MODULES); do (cd $$module && $(LINTER) run ./...) || exit 1; done
-	$(PYTHON)/ruff check bench
-	$(PYTHON)/ruff format --check bench
+	$(PYTHON)/ruff check .
+	$(PYTHON)/ruff format --check .
 	$(PYTHON)/mypy --strict bench
 
 # make record FILES=test/sql/joins.sql
@@ -55,4 +55,4 @@ endif
 
 $(PYTHON)/mypy:
 	python3 -m venv $(TOOLS)/python
-	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars
+	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow

@@ -1,0 +1,42 @@
+package cache
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/ursusd/ursusd/internal/memory"
+)
+
+func TestYieldsItsOldestEntriesToStatements(t *testing.T) {
+	pool := memory.NewPool(100)
+	c, loads := New(pool), 0
+	get := func(column int) {
+		t.Helper()
+		got, err := Get(c, Key{Column: column}, func() (int, int64, error) { loads++; return column, 30, nil })
+		if err != nil || got != column {
+			t.Fatalf("got %d, %v", got, err)
+		}
+	}
+	for _, column := range []int{1, 2, 3, 1} {
+		get(column)
+	}
+	if err := pool.Child("a statement", 0).Reserve(60); err != nil {
+		t.Fatal(err)
+	}
+	if get(1); loads != 3 || pool.Used() != 90 {
+		t.Fatalf("%d loads, %d bytes in use", loads, pool.Used())
+	}
+	if c.Forget(""); pool.Used() != 60 {
+		t.Fatalf("%d bytes in use", pool.Used())
+	}
+}
+
+func TestKeepsNoFailure(t *testing.T) {
+	c, broken := New(memory.NewPool(0)), errors.New("broken")
+	if _, err := Get(c, Key{}, func() (int, int64, error) { return 0, 0, broken }); !errors.Is(err, broken) {
+		t.Fatalf("got %v", err)
+	}
+	if got, err := Get(c, Key{}, func() (int, int64, error) { return 7, 1, nil }); got != 7 || err != nil {
+		t.Fatalf("got %d, %v", got, err)
+	}
+}
