@@ -356,4 +356,7 @@ func unpackAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 //go:noescape
 func findPairAVX512(text *byte, n int, distance int, first byte, last byte) uint64
 
+//go:noescape
+func snappyShortAVX2(dst []byte, src []byte, tags *[256]uint64, d int, s int) (written int, read int)
+
 func depositAVX512(packed uint64, mask uint64) uint64

@@ -8340,6 +8340,86 @@ TEXT ·findPairAVX512(SB), NOSPLIT, $0-40
 	VZEROUPPER
 	RET
 
+// func snappyShortAVX2(dst []byte, src []byte, tags *[256]uint64, d int, s int) (written int, read int)
+// Requires: AVX, CMOV
+TEXT ·snappyShortAVX2(SB), NOSPLIT, $0-88
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    d+56(FP), CX
+	MOVQ    s+64(FP), DX
+	MOVQ    src_len+32(FP), BX
+	MOVQ    tags+48(FP), SI
+	MOVQ    dst_len+8(FP), DI
+	MOVQ    src_base+24(FP), R9
+	ADDQ    R9, DX
+	ADDQ    R9, BX
+	ADDQ    AX, CX
+	ADDQ    AX, DI
+	SUBQ    $0x48, BX
+	SUBQ    $0x40, DI
+	MOVBQZX (DX), R8
+
+loop:
+	CMPQ    DX, BX
+	JAE     done
+	CMPQ    CX, DI
+	JAE     done
+	MOVWQZX 1(DX), R11
+	ANDW    2(SI)(R8*8), R11
+	MOVLQZX 4(SI)(R8*8), R10
+	ADDQ    R10, R11
+	MOVBQZX (SI)(R8*8), R10
+	MOVQ    CX, R9
+	SUBQ    R11, R9
+	CMPQ    R9, AX
+	JLT     done
+	CMPQ    R11, R10
+	JB      overlap
+	LEAQ    1(DX), R12
+	TESTB   $0x03, R8
+	CMOVQEQ R12, R9
+	VMOVDQU (R9), Y0
+	VMOVDQU Y0, (CX)
+	CMPQ    R10, $0x20
+	JBE     next
+	VMOVDQU 32(R9), Y0
+	VMOVDQU Y0, 32(CX)
+
+next:
+	ADDQ    R10, CX
+	MOVQ    R8, R10
+	SHRQ    $0x02, R10
+	MOVQ    R8, R11
+	ANDL    $0x03, R11
+	MOVBQZX 2(DX)(R10*1), R9
+	MOVBQZX 1(DX)(R11*1), R8
+	LEAQ    2(DX)(R10*1), R10
+	LEAQ    1(DX)(R11*1), DX
+	CMOVQEQ R9, R8
+	CMOVQEQ R10, DX
+	JMP     loop
+
+overlap:
+	CMPQ R11, $0x08
+	JB   done
+	XORQ R11, R11
+
+words:
+	MOVQ (R9)(R11*1), R12
+	MOVQ R12, (CX)(R11*1)
+	ADDQ $0x08, R11
+	CMPQ R11, R10
+	JB   words
+	JMP  next
+
+done:
+	SUBQ AX, CX
+	MOVQ CX, written+72(FP)
+	MOVQ src_base+24(FP), R9
+	SUBQ R9, DX
+	MOVQ DX, read+80(FP)
+	VZEROUPPER
+	RET
+
 // func depositAVX512(packed uint64, mask uint64) uint64
 // Requires: BMI2
 TEXT ·depositAVX512(SB), NOSPLIT, $0-24

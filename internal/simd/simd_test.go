@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/klauspost/compress/snappy"
 	"github.com/parquet-go/bitpack"
 	"golang.org/x/sys/cpu"
 )
@@ -147,4 +148,33 @@ func TestUnpackMatchesBitpack(t *testing.T) {
 			t.Errorf("width %d: got %v, want %v", width, got[:done], want)
 		}
 	}
+}
+
+func FuzzUnsnappy(f *testing.F) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 200 {
+		var text []byte
+		for range r.IntN(300) {
+			text = append(text, Cast[byte](random[int32](r, r.IntN(1<<r.IntN(6))))...)
+			for n, back := r.IntN(90), 1+r.IntN(1<<r.IntN(12)); n > 0 && back <= len(text); n-- {
+				text = append(text, text[len(text)-back])
+			}
+		}
+		block := snappy.Encode(nil, text)
+		f.Add(bytes.Clone(block))
+		block[r.IntN(len(block))]++
+		f.Add(block)
+	}
+	f.Fuzz(func(t *testing.T, block []byte) {
+		size, err := snappy.DecodedLen(block)
+		if err != nil || size > 1<<20 {
+			return
+		}
+		want, wantErr := snappy.DecodeStrict(nil, block)
+		got := make([]byte, size+Block)
+		err = Unsnappy(got[:size], block)
+		if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got[:size], want) || !bytes.Equal(got[size:], make([]byte, Block)) {
+			t.Fatalf("got error %v, want %v, or other bytes", err, wantErr)
+		}
+	})
 }

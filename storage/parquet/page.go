@@ -11,6 +11,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
 )
@@ -131,6 +132,8 @@ func (p *page) decompress(dst []byte, codec format.CompressionCodec) (err error)
 	switch {
 	case !p.compressed:
 		size = copy(dst, p.body)
+	case codec == format.Snappy:
+		return simd.Unsnappy(dst, p.body)
 	case codec == format.Lz4Raw:
 		// parquet-go's wrapper retries bad input with ever larger buffers.
 		size, err = lz4.UncompressBlock(p.body, dst)

@@ -31,6 +31,7 @@ func main() {
 		table.WriteString("return k\n}\n")
 	}
 	findPair()
+	snappyShort()
 	deposit()
 	build.Generate()
 
