@@ -99,3 +99,8 @@ func (z *Zone) FromLocal(local int64) (int64, error) {
 	}
 	return Shift(local, -z.LocalOffset(local)*Second)
 }
+
+// ConstantZone returns the zone that always has one offset.
+func ConstantZone(offset int64) *Zone {
+	return &Zone{from: math.MinInt64, to: math.MaxInt64, offset: offset}
+}

@@ -1,0 +1,16 @@
+// Package builtin registers every built-in function, operator and cast when it is imported.
+//
+// Each sub-package declares one family, with the adapters of package def.
+package builtin
+
+import (
+	_ "github.com/ursusd/ursusd/internal/builtin/aggregate"
+	_ "github.com/ursusd/ursusd/internal/builtin/arith"
+	_ "github.com/ursusd/ursusd/internal/builtin/array"
+	_ "github.com/ursusd/ursusd/internal/builtin/cast"
+	_ "github.com/ursusd/ursusd/internal/builtin/number"
+	_ "github.com/ursusd/ursusd/internal/builtin/order"
+	_ "github.com/ursusd/ursusd/internal/builtin/series"
+	_ "github.com/ursusd/ursusd/internal/builtin/temporal"
+	_ "github.com/ursusd/ursusd/internal/builtin/text"
+)

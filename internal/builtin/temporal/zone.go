@@ -1,0 +1,91 @@
+package temporal
+
+import (
+	"github.com/ursusd/ursusd/internal/builtin/def"
+	"github.com/ursusd/ursusd/internal/datetime"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/nested"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+func init() {
+	const doc = "AT TIME ZONE: converts between an instant and what a zone's clocks show."
+	for signature, convert := range map[string]func([]byte, *zone, nested.Item, *fn.Env) ([]byte, error){
+		"timestamptz) timestamp": timestampIn((*zone).ToLocal),
+		"timestamp) timestamptz": timestampIn((*zone).FromLocal),
+		"timetz) timetz":         timetzIn,
+	} {
+		body := def.Bind(func(site fn.Site) def.Body {
+			last := len(site.Args) - 1
+			zoneOf := ZoneArgument(site, 1-last) // absent, when the value is the only argument
+			return def.Build(func(dst []byte, r *def.Row) ([]byte, error) {
+				z, err := zoneOf(r)
+				if err != nil {
+					return dst, err
+				}
+				return convert(dst, z, r.Item(last), site.Env)
+			})
+		})
+		def.Scalar("timezone(T, "+signature+" stable for text interval", doc, body)
+		def.Scalar("timezone("+signature+" stable", doc, body)
+	}
+}
+
+// zoned makes a body that works in the session's time zone.
+func zoned(newBody func(*zone) def.Body) def.Body {
+	return def.Bind(func(site fn.Site) def.Body { return newBody(datetime.NewZone(site.Env.Zone)) })
+}
+
+// zoneFor returns the zone on whose clocks a value of type t is read.
+func zoneFor(t types.Type, env *fn.Env) *zone {
+	if t.Is(types.Timestamptz) {
+		return datetime.NewZone(env.Zone)
+	}
+	return datetime.UTC
+}
+
+// ZoneArgument returns the function that finds a row's zone from an argument,
+// which is a name or an interval. Without that argument it is the session's.
+func ZoneArgument(site fn.Site, arg int) func(*def.Row) (*datetime.Zone, error) {
+	if arg >= len(site.Args) {
+		z := datetime.NewZone(site.Env.Zone)
+		return func(*def.Row) (*zone, error) { return z, nil }
+	}
+	find := namedZone
+	if site.Args[arg].Is(types.Interval) {
+		find = intervalZone
+	}
+	find = def.Memo(find)
+	return func(r *def.Row) (*zone, error) { return find(r.Item(arg).Data) }
+}
+
+func namedZone(name string) (*zone, error) {
+	location, err := datetime.FindZone(name)
+	return datetime.NewZone(location), err
+}
+
+func intervalZone(item string) (*zone, error) {
+	v := datetime.IntervalOf(nested.Item{Data: item}.Wide())
+	if v.Months == 0 && v.Days == 0 {
+		return datetime.ConstantZone(v.Micros / datetime.Second), nil
+	}
+	problem := "must not include months or days"
+	if v.Inf() != 0 {
+		problem = "must be finite"
+	}
+	return nil, pgerr.New(pgerr.InvalidParameterValue, `interval time zone "%s" %s`, datetime.IntervalPrinter("")(nil, v), problem)
+}
+
+func timestampIn(convert func(*zone, int64) (int64, error)) func([]byte, *zone, nested.Item, *fn.Env) ([]byte, error) {
+	return func(dst []byte, z *zone, item nested.Item, _ *fn.Env) ([]byte, error) {
+		ts, err := convert(z, item.Int())
+		return nested.AppendInt(dst, ts), err
+	}
+}
+
+func timetzIn(dst []byte, z *zone, item nested.Item, env *fn.Env) ([]byte, error) {
+	offset := z.Offset(now(env))
+	clock := datetime.WrapClock(datetime.TimetzOf(item.Wide()).UTC() + offset*datetime.Second)
+	return nested.AppendWide(dst, timetz{Micros: clock, Offset: offset}.Wide()), nil
+}
