@@ -10,7 +10,9 @@ import (
 	_ "github.com/ursusd/ursusd/internal/builtin/cast"
 	_ "github.com/ursusd/ursusd/internal/builtin/number"
 	_ "github.com/ursusd/ursusd/internal/builtin/order"
+	_ "github.com/ursusd/ursusd/internal/builtin/pattern"
 	_ "github.com/ursusd/ursusd/internal/builtin/series"
+	_ "github.com/ursusd/ursusd/internal/builtin/system"
 	_ "github.com/ursusd/ursusd/internal/builtin/temporal"
 	_ "github.com/ursusd/ursusd/internal/builtin/text"
 )

@@ -28,11 +28,8 @@ func inputObject(t types.Type, _ *fn.Env) Decoder {
 		case !t.Is(types.Regtype):
 			return 0, pgerr.Unsupported("looking up a %s by name", t)
 		}
-		found, ok := TypeNamed(text)
-		if !ok {
-			return 0, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.ToLower(text))
-		}
-		return int64(found.OID), nil
+		found, err := ParseType(text)
+		return int64(found.OID), err
 	})
 }
 
@@ -58,8 +55,25 @@ var (
 	}
 )
 
-// TypeNamed finds a type by any of its SQL spellings, and ignores its modifier.
-func TypeNamed(text string) (types.Type, bool) {
+// ParseType finds a type by any of its SQL spellings, with its modifier.
+func ParseType(text string) (t types.Type, err error) {
+	t, ok := typeNamed(text)
+	if !ok {
+		return t, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.ToLower(text))
+	}
+	var args []int
+	if t.Is(types.Interval) {
+		args = append(args, types.IntervalAllFields)
+	}
+	for number := range strings.FieldsFuncSeq(typeModifier.FindString(text), func(r rune) bool { return strings.ContainsRune("(), ", r) }) {
+		n, _ := strconv.Atoi(number) // one out of range stays so, and is refused below
+		args = append(args, n)
+	}
+	t.Mod, err = types.ModOf(t, args)
+	return t, err
+}
+
+func typeNamed(text string) (types.Type, bool) {
 	name := strings.Join(strings.Fields(typeModifier.ReplaceAllString(strings.ToLower(text), " ")), " ")
 	elemName := strings.TrimPrefix(arraySuffix.ReplaceAllString(name, ""), "pg_catalog.")
 	t, ok := typeAliases[elemName]

@@ -1,0 +1,81 @@
+package system
+
+import (
+	"fmt"
+
+	"github.com/ursusd/ursusd/internal/builtin/def"
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+func init() {
+	def.Scalar("pg_typeof(any) regtype stable total nulls", "The type of a value.",
+		def.Rows(func(r *def.Row) (int64, error) { return int64(r.Args[0].OID), nil }))
+	def.Scalar("format_type(oid, int4) text stable total nulls", "The SQL name of a type with a modifier.", def.Rows(formatType))
+	def.Scalar("to_regtype(text) regtype stable", "The type with a name, or NULL.", def.Try1(func(name string) (int64, error) {
+		t, err := codec.ParseType(name)
+		if err != nil {
+			return 0, def.ErrNull
+		}
+		return int64(t.OID), nil
+	}))
+	def.Scalar("pg_input_is_valid(text, text) bool stable", "Whether a string is valid input for the named type.", def.Rows(inputIsValid))
+	def.Scalar("num_nulls(any...) int4 total nulls", "The number of arguments that are NULL.", countNulls(true))
+	def.Scalar("num_nonnulls(any...) int4 total nulls", "The number of arguments that are not NULL.", countNulls(false))
+	const docSize = "Spells a number of bytes in a readable unit."
+	def.Scalar("pg_size_pretty(T) text for int8 numeric", docSize, def.Rows(func(r *def.Row) (string, error) { return prettySize(r.Decimal(0)) }))
+}
+
+func formatType(r *def.Row) (string, error) {
+	t, known := types.ByOID(types.OID(r.Int(0)))
+	switch {
+	case r.IsNull(0):
+		return "", def.ErrNull
+	case r.Int(0) == 0:
+		return "-", nil
+	case !known:
+		return "???", nil
+	case r.IsNull(1):
+		return t.String(), nil
+	}
+	return t.WithMod(int32(r.Int(1))).Format(), nil
+}
+
+func inputIsValid(r *def.Row) (bool, error) {
+	t, err := codec.ParseType(r.Str(1))
+	if err != nil {
+		return false, err
+	}
+	if _, err = codec.Input(t, r.Str(0), r.Env); err != nil && pgerr.From(err).Code == pgerr.FeatureNotSupported {
+		return false, err
+	}
+	return err == nil, nil
+}
+
+func countNulls(null bool) def.Body {
+	return def.Rows(func(r *def.Row) (count int64, _ error) {
+		for arg := range r.Len() {
+			if r.IsNull(arg) == null {
+				count++
+			}
+		}
+		return count, nil
+	})
+}
+
+// prettySize moves to the next unit once a size reaches ten of it.
+func prettySize(size decimal.Decimal) (string, error) {
+	const step, limit = 1024, 10 * 1024
+	var calc decimal.Calculator
+	shown, unit, halves := size, "bytes", calc.Mul(size, decimal.New(2, 0))
+	for _, larger := range []string{"kB", "MB", "GB", "TB", "PB"} {
+		if shown.Abs().Cmp(decimal.New(limit, 0)) < 0 {
+			break
+		}
+		halves = calc.Do(decimal.Decimal.Quo, halves, decimal.New(step, 0))
+		shown, unit = calc.Mul(halves, decimal.New(5, 1)).Round(0), larger
+	}
+	return fmt.Sprintf("%s %s", shown, unit), calc.Err
+}
