@@ -59,9 +59,8 @@ type framer struct {
 	call  *windowCall
 	block *windowBlock
 	// parts has each row's frame as one span or, with an exclusion, as three in order.
-	parts      [3][]span
-	from, to   []uint32
-	key, edges vector.Vector
+	parts    [3][]span
+	from, to []uint32
 }
 
 // frames returns the parts of the frames of the block's batch.

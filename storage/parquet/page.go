@@ -35,8 +35,10 @@ type page struct {
 	size         int // of body, decompressed
 }
 
-func (p *page) usesDictionary() bool {
-	return !p.isDictionary && (p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary)
+func (p *page) usesDictionary() bool { return holdsIndexes(p.encoding) }
+
+func holdsIndexes(e format.Encoding) bool {
+	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // writers still use the old name
 }
 
 func chunkStart(chunk *format.ColumnMetaData) int64 {
@@ -128,7 +130,7 @@ func newPage(h *format.PageHeader, body []byte, compressed bool) (page, error) {
 
 // decompress fills dst, which has p.size bytes.
 func (p *page) decompress(dst []byte, codec format.CompressionCodec) (err error) {
-	size := 0
+	var size int
 	switch {
 	case !p.compressed:
 		size = copy(dst, p.body)

@@ -126,7 +126,7 @@ func (f *file) estimateFromFooter(field int) storage.Estimate {
 func (f *file) dictionarySize(chunk *format.ColumnMetaData) float64 {
 	const headerSize = 64
 	overflowed := slices.ContainsFunc(chunk.EncodingStats, func(s format.PageEncodingStats) bool {
-		return s.PageType != format.DictionaryPage && s.Encoding != format.RLEDictionary && s.Encoding != format.PlainDictionary
+		return s.PageType != format.DictionaryPage && !holdsIndexes(s.Encoding)
 	})
 	if overflowed || chunkStart(chunk) == chunk.DataPageOffset {
 		return 0

@@ -204,8 +204,9 @@ func (s *sorter) sortFew(r run) {
 	if r.at.level == len(s.levels)-1 && s.levels[r.at.level].text == nil {
 		return
 	}
-	for from, to := 0, 0; from < len(items); from = to {
-		for to = from + 1; to < len(items) && items[to].word == items[from].word; {
+	for to := 0; to < len(items); {
+		from := to
+		for to++; to < len(items) && items[to].word == items[from].word; {
 			to++
 		}
 		if to-from > 1 {
@@ -216,7 +217,8 @@ func (s *sorter) sortFew(r run) {
 
 // sortTies sorts a few items that have one word. It loops while they go on tying, as long strings can.
 func (s *sorter) sortTies(r run) {
-	for more := true; ; {
+	for {
+		var more bool
 		if r.at, more = s.deeper(r.at, r.items[0].word); !more {
 			return
 		}

@@ -58,13 +58,23 @@ def sample(seed: int) -> Any:
     }
     for bits in (8, 16, 32, 64):
         for name in (f"int{bits}", f"uint{bits}"):
-            columns[name] = column(getattr(pa, name)(), lambda b=bits, n=name: integer(b, n[0] == "i"))
+            columns[name] = column(
+                getattr(pa, name)(), lambda b=bits, n=name: integer(b, n[0] == "i")
+            )
     return pa.table(columns)
 
 
 def write_samples(out: Path) -> list[Path]:
-    deltas = {"int32": "DELTA_BINARY_PACKED", "int64": "DELTA_BINARY_PACKED", "float64": "BYTE_STREAM_SPLIT"}
-    deltas |= {"text": "DELTA_BYTE_ARRAY", "bytes": "DELTA_LENGTH_BYTE_ARRAY", "fixed": "DELTA_BYTE_ARRAY"}
+    deltas = {
+        "int32": "DELTA_BINARY_PACKED",
+        "int64": "DELTA_BINARY_PACKED",
+        "float64": "BYTE_STREAM_SPLIT",
+    }
+    deltas |= {
+        "text": "DELTA_BYTE_ARRAY",
+        "bytes": "DELTA_LENGTH_BYTE_ARRAY",
+        "fixed": "DELTA_BYTE_ARRAY",
+    }
     styles: list[dict[str, Any]] = [
         {},
         {"use_dictionary": False, "store_decimal_as_integer": True},
@@ -91,7 +101,13 @@ def spell(value: Any) -> str | None:
         return "\\x" + value.hex()
     if isinstance(value, datetime.datetime) and not value.tzinfo:
         return f"{value}+00"
-    return None if value is None else format(value, "f") if isinstance(value, decimal.Decimal) else str(value)
+    return (
+        None
+        if value is None
+        else format(value, "f")
+        if isinstance(value, decimal.Decimal)
+        else str(value)
+    )
 
 
 def main() -> None:
