@@ -1,0 +1,194 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// maxArgs is PostgreSQL's limit.
+const maxArgs = 100
+
+// resolved is a function with its arguments cast and in their declared order, defaults included.
+type resolved struct {
+	fn       fn.Function
+	args     []*expr.Expr
+	result   types.Type
+	generics generics
+}
+
+func isKind[F fn.Function](f fn.Function) bool {
+	_, ok := f.(F)
+	return ok
+}
+
+func (b *binder) castArguments(params []types.Type, args []*expr.Expr, pos int) ([]*expr.Expr, generics) {
+	g, _ := bindGenerics(params, expr.ArgTypes(args))
+	cast := make([]*expr.Expr, len(args))
+	for i, arg := range args {
+		switch t := params[i]; {
+		case t.Is(types.Any):
+			cast[i] = b.known(arg)
+		case isPolymorphic(t) && arg.Type.Is(g.resolve(t, pos)):
+			cast[i] = arg
+		default:
+			cast[i] = b.cast(arg, g.resolve(t, pos))
+		}
+	}
+	return cast, g
+}
+
+func (b *binder) apply(c candidate, args []*expr.Expr, pos int) resolved {
+	sig := c.fn.Sig()
+	args, g := b.castArguments(c.params, args, pos)
+	r := resolved{fn: c.fn, generics: g, result: g.resolve(sig.Result, pos), args: make([]*expr.Expr, max(len(args), len(sig.Args)))}
+	for i, arg := range args {
+		if c.places != nil {
+			i = c.places[i]
+		}
+		r.args[i] = arg
+	}
+	for i, value := range sig.Defaults {
+		if place := len(sig.Args) - len(sig.Defaults) + i; r.args[place] == nil {
+			r.args[place] = expr.Const(value, g.resolve(sig.Args[place], pos))
+		}
+	}
+	return r
+}
+
+// overloadsOf returns the functions that a call may name. Those behind syntax cannot be called.
+func overloadsOf(call *ast.Call) []fn.Function {
+	if strings.HasPrefix(call.Name, "$") || call.Schema != "" && call.Schema != "pg_catalog" && call.Schema != "information_schema" {
+		return nil
+	}
+	return fn.Overloads(call.Name)
+}
+
+func (b *binder) resolveCall(call *ast.Call, args []*expr.Expr) resolved {
+	argTypes, overloads := expr.ArgTypes(args), overloadsOf(call)
+	chosen := choose(argTypes, candidatesFor(overloads, len(args), call.ArgNames))
+	if len(chosen) == 1 {
+		return b.apply(chosen[0], args, call.Pos())
+	}
+	spelled := mapped(argTypes, types.Type.String)
+	for i, name := range call.ArgNames {
+		place := len(args) - len(call.ArgNames) + i
+		spelled[place] = name + " => " + spelled[place]
+	}
+	signature := strings.TrimPrefix(call.Schema+"."+call.Name, ".") + "(" + strings.Join(spelled, ", ") + ")"
+	if len(chosen) > 1 {
+		panic(errorAt(call.Pos(), pgerr.AmbiguousFunction, "function %s is not unique", signature).
+			WithHint("Could not choose a best candidate function. " + addCastsHint))
+	}
+	err := errorAt(call.Pos(), pgerr.UndefinedFunction, "function %s does not exist", signature).
+		WithHint("No function matches the given name and argument types. " + addCastsHint)
+	if len(overloads) == 0 {
+		err = suggesting(err, "function", call.Name, keep(fn.Names(), func(name string) bool { return name[0] >= 'a' && name[0] <= 'z' }))
+	}
+	panic(err)
+}
+
+// call applies a scalar function to arguments that are already bound.
+func (b *binder) call(name string, pos int, args ...*expr.Expr) *expr.Expr {
+	r := b.resolveCall(&ast.Call{At: ast.At(pos), Name: name}, args)
+	return expr.Call(r.fn.(*fn.Scalar), r.result, r.args...)
+}
+
+// arguments binds the arguments of a call, followed by those of WITHIN GROUP.
+func (b *binder) arguments(call *ast.Call, s *scope) []*expr.Expr {
+	if len(call.Args) > maxArgs {
+		fail(call.Pos(), pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArgs)
+	}
+	args := b.exprs(call.Args, s)
+	if last := len(args) - 1; call.Variadic {
+		args = append(args[:last], b.variadicElements(args[last])...)
+	}
+	if call.WithinGroup {
+		args = append(args, mapped(call.OrderBy, func(key ast.SortKey) *expr.Expr { return b.expr(key.Expr, s) })...)
+	}
+	return args
+}
+
+func (b *binder) functionCall(call *ast.Call, s *scope) *expr.Expr {
+	args := b.arguments(call, s)
+	if cast := b.typeNameCall(call, args); cast != nil {
+		return cast
+	}
+	if call.WithinGroup && slices.Contains(hypotheticals, call.Name) {
+		return b.hypothetical(call, args, s)
+	}
+	r := b.resolveCall(call, args)
+	switch f := r.fn.(type) {
+	case *fn.Aggregate:
+		return b.aggregateCall(call, r, s)
+	case *fn.Window:
+		if call.Over == nil {
+			fail(call.Pos(), pgerr.WrongObjectType, "window function %s requires an OVER clause", call.Name)
+		}
+		return b.windowCall(call, r, s)
+	case *fn.Scalar:
+		checkPlainCall(call)
+		if f.Name == "pg_typeof" {
+			// Only here is the type of an untyped literal left as it is.
+			return expr.Int(int64(args[0].Type.OID), types.Regtype)
+		}
+		return expr.Call(f, r.result, r.args...)
+	}
+	checkPlainCall(call)
+	return b.setCall(r, call.Pos(), s)
+}
+
+// typeNameCall reads a call such as int4(x) as a cast, unless a function takes just that argument.
+func (b *binder) typeNameCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
+	t, ok := types.ByName(call.Name)
+	if !ok || len(args) != 1 || t.Info().Category == 'P' || t.Is(types.Unknown) ||
+		exactMatch(expr.ArgTypes(args), candidatesFor(overloadsOf(call), 1, nil)) != nil {
+		return nil
+	}
+	checkPlainCall(call)
+	cast, _ := b.tryCast(args[0], t, fn.Explicit)
+	return cast
+}
+
+// checkPlainCall refuses the clauses that only an aggregate or window function may have.
+func checkPlainCall(call *ast.Call) {
+	var clause string
+	switch {
+	case call.Star:
+		clause = call.Name + "(*)"
+	case call.Distinct:
+		clause = "DISTINCT"
+	case call.WithinGroup:
+		clause = "WITHIN GROUP"
+	case call.OrderBy != nil:
+		clause = "ORDER BY"
+	case call.Filter != nil:
+		clause = "FILTER"
+	case call.Over != nil:
+		fail(call.Pos(), pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name)
+	default:
+		return
+	}
+	fail(call.Pos(), pgerr.WrongObjectType, "%s specified, but %s is not an aggregate function", clause, call.Name)
+}
+
+const functionsInFrom = "functions in FROM"
+
+// checkAllows fails if the clause may not hold a call of that kind.
+func (c clause) checkAllows(kind role, pos int) {
+	switch {
+	case kind == aggregateResult && !c.aggregates:
+		fail(pos, pgerr.GroupingError, "aggregate functions are not allowed in %s", c.name)
+	case kind == windowResult && !c.windows:
+		fail(pos, pgerr.WindowingError, "window functions are not allowed in %s", c.name)
+	case kind == setResult && c.name == functionsInFrom:
+		fail(pos, pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+	case kind == setResult && !c.sets:
+		fail(pos, pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", c.name)
+	}
+}

@@ -1,0 +1,242 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// missingTypes are PostgreSQL's built-in types that ursusd lacks.
+var missingTypes = []string{
+	"bit", "varbit", "money", "xml", "inet", "cidr", "macaddr", "macaddr8", "tsvector", "tsquery", "pg_lsn",
+	"point", "line", "lseg", "box", "path", "polygon", "circle", "serial", "bigserial", "smallserial",
+	"int4range", "int8range", "numrange", "daterange", "tsrange", "tstzrange",
+}
+
+func resolveType(name ast.TypeName) types.Type {
+	t, ok := types.ByName(name.Name)
+	switch {
+	case !ok && slices.Contains(missingTypes, name.Name):
+		unsupported(name.Pos, "type %s", name.Name)
+	case name.Schema != "" && name.Schema != "pg_catalog":
+		fail(name.Pos, pgerr.UndefinedObject, `type "%s.%s" does not exist`, name.Schema, name.Name)
+	case !ok || isPolymorphic(t) || t.Is(types.Any):
+		fail(name.Pos, pgerr.UndefinedObject, `type "%s" does not exist`, name.Name)
+	}
+	mod, err := types.ModOf(t, name.Mods)
+	check(err, name.Pos)
+	if name.Array {
+		t = arrayOf(t, name.Pos)
+	}
+	return t.WithMod(mod)
+}
+
+func isArray(t types.Type) bool {
+	_, ok := t.Elem()
+	return ok
+}
+
+func arrayOf(t types.Type, pos int) types.Type {
+	array, ok := t.Array()
+	if !ok {
+		fail(pos, pgerr.UndefinedObject, "could not find array type for data type %s", t)
+	}
+	return array
+}
+
+func (b *binder) input(text string, t types.Type, pos int) *expr.Expr {
+	value, err := codec.Input(t, text, b.Env)
+	check(err, pos)
+	return expr.Const(value, t)
+}
+
+// canCast reports whether an implicit cast exists.
+func canCast(from, to types.Type) bool {
+	if from.Is(to) || from.Is(types.Unknown) {
+		return true
+	}
+	_, ok := fn.FindCast(from, to, fn.Implicit)
+	return ok
+}
+
+// tryCast converts e, and applies the modifier of t if it has one.
+func (b *binder) tryCast(e *expr.Expr, t types.Type, context fn.CastContext) (*expr.Expr, bool) {
+	result := e
+	switch {
+	case e.Type.Is(t):
+		if !sameShape(e.Type, t) {
+			return nil, false
+		}
+	case e.Type.Is(types.Unknown):
+		result = b.typeLiteral(e, t)
+	default:
+		cast, ok := fn.FindCast(e.Type, t, context)
+		if !ok {
+			return nil, false
+		}
+		result = expr.Call(cast, t.Bare(), e)
+	}
+	if t.Mod != types.NoMod && t.Mod != result.Type.Mod {
+		if cast := fn.FindModCast(t, context); cast != nil {
+			result = expr.Call(cast, t, result)
+		}
+	}
+	if origin := b.origins[e]; result != e && origin != nil {
+		b.origins[result] = origin
+	}
+	return result, true
+}
+
+// sameShape reports whether two record types have fields of the same types, as far as is known.
+func sameShape(a, b types.Type) bool {
+	return a.Row == nil || b.Row == nil || slices.EqualFunc(a.Row.Fields, b.Row.Fields, func(x, y types.Field) bool {
+		return x.Type.Is(y.Type) && sameShape(x.Type, y.Type)
+	})
+}
+
+// typeLiteral gives an untyped literal or parameter its type.
+func (b *binder) typeLiteral(e *expr.Expr, t types.Type) *expr.Expr {
+	switch {
+	case e.Op == expr.OpParam:
+		if earlier := b.params[e.Param]; !undetermined(earlier) && !earlier.Is(t) {
+			panic(errorAt(b.pos(e), pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", e.Param+1).
+				WithDetail("%s versus %s", earlier, t))
+		}
+		b.params[e.Param] = t.Bare()
+		return &expr.Expr{Op: expr.OpParam, Type: t.Bare(), Param: e.Param}
+	case e.Op != expr.OpConst:
+		fail(b.pos(e), pgerr.CannotCoerce, "cannot cast type unknown to %s", t)
+	case e.Value.Null:
+		return expr.Null(t.Bare())
+	case t.Is(types.Interval):
+		// The modifier says what a bare number means: INTERVAL '1' YEAR.
+		return b.input(e.Value.Str, t, b.pos(e))
+	}
+	return b.input(e.Value.Str, t.Bare(), b.pos(e))
+}
+
+// cast is an implicit cast that resolution has already found to exist.
+func (b *binder) cast(e *expr.Expr, t types.Type) *expr.Expr {
+	cast, ok := b.tryCast(e, t, fn.Implicit)
+	if !ok {
+		fail(b.pos(e), pgerr.CannotCoerce, "cannot cast type %s to %s", e.Type, t)
+	}
+	return cast
+}
+
+// known makes an untyped literal text.
+func (b *binder) known(e *expr.Expr) *expr.Expr {
+	if !e.Type.Is(types.Unknown) {
+		return e
+	}
+	return b.cast(e, types.Text)
+}
+
+// relabel drops the modifier of e if t has none.
+func relabel(e *expr.Expr, t types.Type) *expr.Expr {
+	if t.Mod == types.NoMod && e.Type.Mod != types.NoMod {
+		return expr.Coalesce(e.Type.Bare(), e)
+	}
+	return e
+}
+
+func (b *binder) castSyntax(c *ast.Cast, s *scope) *expr.Expr {
+	t := resolveType(c.Type)
+	if array, ok := c.Arg.(*ast.Array); ok && isArray(t) {
+		return b.array(array, &t, s)
+	}
+	return b.explicitCast(b.expr(c.Arg, s), t, c.Pos())
+}
+
+func (b *binder) explicitCast(e *expr.Expr, t types.Type, pos int) *expr.Expr {
+	cast, ok := b.tryCast(e, t, fn.Explicit)
+	if !ok || t.Is(types.Unknown) && cast.Op != expr.OpConst {
+		fail(pos, pgerr.CannotCoerce, "cannot cast type %s to %s", e.Type, t)
+	}
+	if cast == e {
+		cast = plan.Copy(e)
+		b.collations.copy(cast, e)
+	}
+	return relabel(cast, t)
+}
+
+// commonType chooses the type for several values. If there is none, it returns
+// the type so far and the place of the first value that does not fit it.
+func commonType(candidates []types.Type) (common types.Type, misfit int) {
+	common = types.Unknown
+	for i, t := range candidates {
+		switch {
+		case t.Is(types.Unknown) || t.Is(common) && common.Row != nil:
+		case common.Is(types.Unknown) || t.Is(common):
+			common = t
+		case t.Info().Category != common.Info().Category:
+			return common, i
+		case !common.Info().Preferred && canCast(common, t) && !canCast(t, common):
+			common = t
+		}
+	}
+	if common.Is(types.Unknown) {
+		common = types.Text
+	}
+	return common.Bare(), -1
+}
+
+// castableCommonType is commonType for where a misfit is not an error.
+func castableCommonType(candidates []types.Type) (types.Type, bool) {
+	common, misfit := commonType(candidates)
+	return common, misfit < 0 && !slices.ContainsFunc(candidates, func(t types.Type) bool { return !canCast(t, common) })
+}
+
+// unify casts values in place to their common type. That has a modifier only if they all have the same.
+func (b *binder) unify(construct string, values []*expr.Expr) types.Type {
+	common, misfit := commonType(expr.ArgTypes(values))
+	if misfit >= 0 {
+		fail(b.pos(values[misfit]), pgerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common, values[misfit].Type)
+	}
+	for i, e := range values {
+		cast, ok := b.tryCast(e, common, fn.Implicit)
+		switch {
+		case !ok && e.Type.Is(common):
+			unsupported(b.pos(e), "%s over records whose fields differ in type", construct)
+		case !ok:
+			fail(b.pos(e), pgerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type, common)
+		}
+		values[i] = cast
+	}
+	if mod := values[0].Type.Mod; !slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Mod != mod }) {
+		return common.WithMod(mod)
+	}
+	return common
+}
+
+func checkOrdering(t types.Type, pos int) {
+	if fn.OrderingOf(t).None {
+		panic(errorAt(pos, pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", t).
+			WithHint("Use an explicit ordering operator or modify the query."))
+	}
+}
+
+// groupable returns e if its values can be told equal.
+func (b *binder) groupable(e *expr.Expr) *expr.Expr {
+	if fn.OrderingOf(e.Type).None {
+		fail(b.pos(e), pgerr.UndefinedFunction, "could not identify an equality operator for type %s", e.Type)
+	}
+	return b.known(e)
+}
+
+// foldCast casts a constant now. If that fails, the error is left for a row to raise.
+func (b *binder) foldCast(e *expr.Expr) *expr.Expr {
+	if e.IsCast() && e.Args[0].Op == expr.OpConst {
+		if value, err := eval.Constant(e, b.Env); err == nil {
+			return expr.Const(value, e.Type)
+		}
+	}
+	return e
+}

@@ -1,0 +1,216 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// source is a planned FROM item and the names that it brings.
+type source struct {
+	node  plan.Node
+	items []*item
+	// lateral marks one that may use the columns of the items before it.
+	lateral bool
+}
+
+// from plans a FROM clause and adds its names to s.
+func (b *binder) from(tables []ast.Table, s *scope) plan.Node {
+	var node plan.Node = plan.OneRow()
+	for i, table := range tables {
+		next := b.table(table, s)
+		checkNames(s.items, next.items)
+		s.items = append(s.items, next.items...)
+		if i == 0 {
+			node = next.node
+		} else {
+			node = &plan.Join{Kind: plan.Inner, Left: node, Right: next.node, Dependent: next.lateral}
+		}
+	}
+	return node
+}
+
+func checkNames(left, right []*item) {
+	for _, r := range right {
+		for _, l := range left {
+			sameSchema := l.schema == r.schema || l.schema == "" || r.schema == ""
+			if l.name != "" && l.name == r.name && sameSchema {
+				fail(0, pgerr.DuplicateAlias, `table name "%s" specified more than once`, l.name)
+			}
+		}
+	}
+}
+
+// table plans one FROM item. The items of s are those that LATERAL may use.
+func (b *binder) table(table ast.Table, s *scope) source {
+	s.level.clause = clause{name: "FROM clause of their own query level"}
+	switch t := table.(type) {
+	case *ast.NamedTable:
+		return b.namedTable(t, s)
+	case *ast.DerivedTable:
+		visible := s
+		if !t.Lateral {
+			visible = s.seeing(nil)
+		}
+		node := b.query(t.Query, visible)
+		return source{node, []*item{b.newItem(s, "", t.Alias, node.Columns())}, t.Lateral}
+	case *ast.FunctionTable:
+		return b.functionTable(t, s)
+	}
+	return b.join(table.(*ast.Join), s)
+}
+
+func (b *binder) namedTable(t *ast.NamedTable, s *scope) source {
+	var node plan.Node
+	var columns []plan.Column
+	var schema string
+	if c := s.findCTE(t.Name.Name); c != nil && t.Name.Schema == "" {
+		node, columns = b.readCTE(c, t.Name.Pos, s)
+	} else if table := b.findTable(t.Name, s); table.Source == nil {
+		node, schema = b.view(table, t.Name.Pos), table.Schema
+		columns = node.Columns()
+	} else {
+		columns, schema = b.columnsFor(table.Fields), table.Schema
+		node = &plan.Scan{Table: table, Fields: columns, Output: columns}
+	}
+	it := b.newItem(s, t.Name.Name, t.Alias, columns)
+	if it.table = t.Name.Name; t.Alias.Name == "" {
+		it.schema = schema
+	}
+	scan, stored := node.(*plan.Scan)
+	if stored {
+		scan.Alias = it.name
+	}
+	if t.Sample != nil {
+		if !stored {
+			fail(t.Name.Pos, pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views")
+		}
+		node = b.sample(node, t.Sample, s.seeing(nil))
+	}
+	return source{node: node, items: []*item{it}}
+}
+
+func (b *binder) columnsFor(fields []types.Field) []plan.Column {
+	return mapped(fields, func(f types.Field) plan.Column { return b.ids.Column(f.Name, f.Type) })
+}
+
+func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
+	if name.Catalog != "" && name.Catalog != b.Env.Database {
+		fail(name.Pos, pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name)
+	}
+	schemas := []string{name.Schema}
+	if name.Schema == "" {
+		schemas = append([]string{"pg_temp"}, b.Env.SearchPath...)
+	}
+	for _, schema := range schemas {
+		table, err := b.Catalog.Table(b.ctx, schema, name.Name)
+		check(err, name.Pos)
+		if table != nil {
+			return table
+		}
+	}
+	name.Catalog = ""
+	panic(suggesting(errorAt(name.Pos, pgerr.UndefinedTable, `relation "%s" does not exist`, name), "table", name.String(), b.tableNames(name, schemas, s)))
+}
+
+// tableNames lists what a missing name might have been. A schema that cannot be listed offers nothing.
+func (b *binder) tableNames(missing ast.TableName, searched []string, s *scope) (names []string) {
+	for ; s != nil; s = s.parent {
+		for _, c := range s.ctes {
+			names = append(names, c.Name)
+		}
+	}
+	all, _ := b.Catalog.Schemas(b.ctx)
+	for _, schema := range slices.Concat(searched, all) {
+		tables, _ := b.Catalog.Tables(b.ctx, schema)
+		for _, table := range tables {
+			if missing.Schema != "" || !slices.Contains(searched, schema) {
+				table = schema + "." + table
+			}
+			names = append(names, table)
+		}
+	}
+	return names
+}
+
+// view plans a view's definition under the view's own column names.
+func (b *binder) view(view *catalog.Table, pos int) plan.Node {
+	if slices.ContainsFunc(b.openViews, func(open *catalog.Table) bool { return open.Schema == view.Schema && open.Name == view.Name }) {
+		fail(0, pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name)
+	}
+	b.openViews = append(b.openViews, view)
+	node, err := b.viewQuery(view)
+	b.openViews = b.openViews[:len(b.openViews)-1]
+	if err != nil {
+		// Its position is in the view's text, not the statement's.
+		moved := *pgerr.From(err)
+		moved.Position = pos
+		panic(&moved)
+	}
+	columns := slices.Clone(node.Columns())
+	for i, field := range view.Fields {
+		if i >= len(columns) || !columns[i].Type.Is(field.Type) {
+			fail(pos, pgerr.InvalidObjectDefinition, `view "%s" no longer yields its column "%s"`, view.Name, field.Name)
+		}
+		columns[i].Name = field.Name
+	}
+	return &plan.Project{Input: node, Output: plan.Passing(columns[:len(view.Fields)])}
+}
+
+func (b *binder) viewQuery(view *catalog.Table) (_ plan.Node, err error) {
+	defer catch(&err)
+	statements, err := sqlfront.Parse(view.View)
+	check(err, 0)
+	if len(statements) == 1 {
+		if q, ok := statements[0].(*ast.Query); ok {
+			return b.query(q, &scope{level: &level{}}), nil
+		}
+	}
+	return nil, pgerr.New(pgerr.InvalidObjectDefinition, `the definition of view "%s" is not a query`, view.Name)
+}
+
+// sample keeps each row with the given probability, under either method.
+func (b *binder) sample(node plan.Node, sample *ast.Sample, s *scope) plan.Node {
+	pos := sample.Pos
+	if sample.Method != "bernoulli" && sample.Method != "system" {
+		fail(pos, pgerr.UndefinedObject, "tablesample method %s does not exist", sample.Method)
+	}
+	if len(sample.Args) != 1 {
+		fail(pos, pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", sample.Method, len(sample.Args))
+	}
+	float := func(f float64) *expr.Expr { return expr.Const(types.Value{Float: f}, types.Float8) }
+	constant := func(arg ast.Expr, name string, code pgerr.Code) float64 {
+		e := b.argumentOf(name, b.expr(arg, s), types.Float8)
+		if e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn || e.Op == expr.OpParam }) {
+			unsupported(b.pos(e), "an argument of %s that is not a constant", name)
+		}
+		value, err := eval.Constant(e, b.Env)
+		check(err, 0)
+		if value.Null {
+			fail(0, code, "%s parameter cannot be null", name)
+		}
+		return value.Float
+	}
+	percent := constant(sample.Args[0], "TABLESAMPLE", pgerr.InvalidTablesampleArgument)
+	if !(percent >= 0 && percent <= 100) {
+		fail(0, pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
+	}
+	draw := b.call("random", pos)
+	if sample.Seed != nil {
+		// The low digits of a sine are a repeatable draw for each row number.
+		seed := constant(sample.Seed, "TABLESAMPLE REPEATABLE", pgerr.InvalidTablesampleRepeat)
+		number := b.ids.Ranking("row_number")
+		node = &plan.Window{Input: node, Calls: []plan.WindowCall{number}}
+		angle := b.operator("+", b.operator("*", number.Ref(), float(12.9898), pos), float(seed), pos)
+		noise := b.operator("*", b.call("sin", pos, angle), float(43758.5453), pos)
+		draw = b.operator("-", noise, b.call("floor", pos, noise), pos)
+	}
+	return plan.Filtered(node, expr.Test(expr.OpLt, draw, float(percent/100)))
+}

@@ -1,0 +1,156 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// maxDimensions is PostgreSQL's limit.
+const maxDimensions = 6
+
+// array binds ARRAY[...]. want, unless nil, is the type of the cast around it.
+func (b *binder) array(a *ast.Array, want *types.Type, s *scope) *expr.Expr {
+	elements := mapped(a.Elements, func(e ast.Expr) *expr.Expr {
+		if inner, ok := e.(*ast.Array); ok {
+			return b.array(inner, want, s)
+		}
+		return b.expr(e, s)
+	})
+	nested := slices.ContainsFunc(expr.ArgTypes(elements), isArray)
+	if want != nil {
+		target := *want
+		if !nested {
+			target, _ = want.Elem()
+		}
+		elements = expr.Map(elements, func(e *expr.Expr) *expr.Expr { return b.explicitCast(e, target, b.pos(e)) })
+		result := *want
+		if len(elements) > 0 {
+			result.Row = elements[0].Type.Row
+		}
+		return internal("$array", result, elements...)
+	}
+	if len(elements) == 0 {
+		panic(errorAt(a.Pos(), pgerr.IndeterminateDatatype, "cannot determine type of empty array").
+			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[]."))
+	}
+	t := b.unify("ARRAY", elements)
+	if !nested {
+		t = arrayOf(t, a.Pos())
+	}
+	return internal("$array", t, elements...)
+}
+
+func isCallOf(e *expr.Expr, name string) bool { return e.Op == expr.OpCall && e.Fn.Name == name }
+
+// isFlatArray reports whether e is ARRAY[...] of one dimension.
+func isFlatArray(e *expr.Expr) bool {
+	return isCallOf(e, "$array") && len(e.Args) > 0 && !isArray(e.Args[0].Type)
+}
+
+// variadicElements takes apart the array that follows VARIADIC.
+func (b *binder) variadicElements(array *expr.Expr) []*expr.Expr {
+	if !isFlatArray(array) {
+		unsupported(b.pos(array), "VARIADIC with anything but ARRAY[...]")
+	}
+	return array.Args
+}
+
+func (b *binder) subscript(e *ast.Subscript, s *scope) *expr.Expr {
+	base := b.expr(e.Base, s)
+	slicing := slices.ContainsFunc(e.Indexes, func(index ast.Index) bool { return index.Slice })
+	element, ok := base.Type.Elem()
+	switch {
+	case base.Type.Is(types.JSONB) && slicing:
+		fail(e.Pos(), pgerr.DatatypeMismatch, "jsonb subscript does not support slices")
+	case base.Type.Is(types.JSONB):
+		path := mapped(e.Indexes, func(index ast.Index) *expr.Expr { return b.jsonbSubscript(b.expr(index.Upper, s)) })
+		return b.operator("#>", base, internal("$array", types.ArrayOf(types.Text), path...), e.Pos())
+	case !ok:
+		fail(e.Pos(), pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", base.Type)
+	case len(e.Indexes) > maxDimensions:
+		fail(0, pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(e.Indexes), maxDimensions)
+	}
+	bound := func(e ast.Expr, omitted int64) *expr.Expr {
+		if e == nil {
+			return expr.Int(omitted, types.Int4)
+		}
+		cast, ok := b.tryCast(b.expr(e, s), types.Int4, fn.Assignment)
+		if !ok {
+			fail(ast.StartOf(e), pgerr.DatatypeMismatch, "array subscript must have type integer")
+		}
+		return cast
+	}
+	args := []*expr.Expr{base}
+	for _, index := range e.Indexes {
+		if index.Slice {
+			args = append(args, bound(index.Lower, math.MinInt32))
+		} else if slicing {
+			args = append(args, expr.Int(1, types.Int4))
+		}
+		args = append(args, bound(index.Upper, math.MaxInt32))
+	}
+	if slicing {
+		return internal("$slice", base.Type, args...)
+	}
+	return internal("$subscript", element, args...)
+}
+
+func (b *binder) jsonbSubscript(e *expr.Expr) *expr.Expr {
+	if !canCast(e.Type, types.Text) && !canCast(e.Type, types.Int4) {
+		panic(errorAt(b.pos(e), pgerr.DatatypeMismatch, "subscript type %s is not supported", e.Type).
+			WithHint("jsonb subscript must be coercible to either integer or text."))
+	}
+	return b.explicitCast(e, types.Text, 0)
+}
+
+func (b *binder) row(e *ast.Row, s *scope) *expr.Expr {
+	fields := b.namedExprs(e.Fields, s)
+	if len(fields) > maxTargets {
+		fail(e.Pos(), pgerr.TooManyColumns, "ROW expressions can have at most %d entries", maxTargets)
+	}
+	return rowOf(mapped(fields, func(f namedExpr) namedExpr { return namedExpr{expr: b.known(f.expr)} }))
+}
+
+// rowOf builds a record. Fields with no name are f1, f2 and so on.
+func rowOf(fields []namedExpr) *expr.Expr {
+	t := types.Record
+	t.Row = &types.Row{}
+	for i, f := range fields {
+		t.Row.Fields = append(t.Row.Fields, types.Field{Name: cmp.Or(f.name, fmt.Sprintf("f%d", i+1)), Type: f.expr.Type})
+	}
+	return internal("$row", t, mapped(fields, func(f namedExpr) *expr.Expr { return f.expr })...)
+}
+
+func isShapedRecord(t types.Type) bool { return t.Is(types.Record) && t.Row != nil }
+
+func fieldOf(record *expr.Expr, i int) *expr.Expr {
+	if isCallOf(record, "$row") {
+		return plan.Copy(record.Args[i])
+	}
+	return internal("$field", record.Type.Row.Fields[i].Type, record, expr.Int(int64(i), types.Int4))
+}
+
+func (b *binder) field(e *ast.Field, s *scope) *expr.Expr {
+	if e.Name == "" {
+		fail(e.Pos(), pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
+	}
+	record := b.expr(e.Record, s)
+	if !record.Type.Is(types.Record) {
+		fail(e.Pos(), pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", e.Name, record.Type)
+	}
+	if shape := record.Type.Row; shape != nil {
+		if i := slices.IndexFunc(shape.Fields, func(f types.Field) bool { return f.Name == e.Name }); i >= 0 {
+			return fieldOf(record, i)
+		}
+	}
+	panic(errorAt(e.Pos(), pgerr.UndefinedColumn, `could not identify column "%s" in record data type`, e.Name))
+}

@@ -1,0 +1,217 @@
+package planner
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// pending is the operator that defines a column which an expression already
+// uses. It gets its input when the expression's place in the plan is known.
+type pending struct {
+	// node is a subquery's Join with no Left, or an Expand of one call or a
+	// Project of one value with no Input.
+	node plan.Node
+}
+
+func (b *binder) postpone(node plan.Node, columns ...plan.Column) {
+	p := &pending{node}
+	for _, c := range columns {
+		b.pending[c.ID] = p
+	}
+}
+
+func (b *binder) hasPending(e *expr.Expr) bool {
+	return len(b.pending) > 0 && e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn && b.pending[e.Column] != nil })
+}
+
+// largestRepeated bounds the expressions that a rewrite may repeat, or nesting would double them at each level.
+const largestRepeated = 1000
+
+// once returns an expression for e that is safe to use several times.
+func (b *binder) once(e *expr.Expr) *expr.Expr {
+	if !e.Larger(largestRepeated) && !e.Volatile() {
+		return e
+	}
+	value := b.ids.Assign("value", e)
+	b.postpone(&plan.Project{Output: []plan.Assignment{value}}, value.Column)
+	return value.Ref()
+}
+
+// eachColumn visits the columns that e uses, itself or through what is pending in it.
+func (b *binder) eachColumn(e *expr.Expr, visit func(*expr.Expr)) {
+	seen := map[*pending]bool{}
+	var walk func(*expr.Expr)
+	walk = func(ref *expr.Expr) {
+		visit(ref)
+		p := b.pending[ref.Column]
+		if p == nil || seen[p] {
+			return
+		}
+		seen[p] = true
+		plan.EachExpr(p.node, func(e *expr.Expr) { e.EachColumn(walk) })
+		if join, ok := p.node.(*plan.Join); ok {
+			for _, outer := range plan.Free(join.Right) {
+				visit(outer)
+			}
+		}
+	}
+	e.EachColumn(walk)
+}
+
+// attachFor is attach for the expressions of consumer.
+func (b *binder) attachFor(node, consumer plan.Node) plan.Node {
+	var exprs []*expr.Expr
+	plan.EachExpr(consumer, func(e *expr.Expr) { exprs = append(exprs, e) })
+	return b.attach(node, exprs...)
+}
+
+// attach returns node with the pending columns of exprs added. It skips a nil expression.
+func (b *binder) attach(node plan.Node, exprs ...*expr.Expr) plan.Node {
+	exprs = slices.DeleteFunc(slices.Clone(exprs), func(e *expr.Expr) bool { return e == nil || !b.hasPending(e) })
+	if len(exprs) == 0 {
+		return node
+	}
+	a := &attacher{binder: b, node: node, have: plan.SetOf(node.Columns()), uses: map[expr.ColumnID]int{}}
+	a.expandSets(exprs)
+	for _, e := range exprs {
+		e.EachColumn(func(ref *expr.Expr) { a.uses[ref.Column]++ })
+	}
+	for _, e := range exprs {
+		a.visit(e, nil)
+	}
+	return a.node
+}
+
+type attacher struct {
+	*binder
+	node plan.Node
+	have expr.ColumnSet
+	uses map[expr.ColumnID]int
+}
+
+// expandSets runs side by side the set-returning calls that have equally many nested in them.
+func (a *attacher) expandSets(exprs []*expr.Expr) {
+	depths := map[*pending]int{}
+	calls := map[int][]plan.ExpandCall{}
+	var depthOf func(*expr.Expr) int
+	depthOf = func(e *expr.Expr) (deepest int) {
+		e.EachColumn(func(ref *expr.Expr) {
+			p := a.pending[ref.Column]
+			if p == nil || a.have.Has(ref.Column) {
+				return
+			}
+			if _, done := depths[p]; !done {
+				depth := 0
+				plan.EachExpr(p.node, func(e *expr.Expr) { depth = max(depth, depthOf(e)) })
+				if expand, ok := p.node.(*plan.Expand); ok {
+					depth++
+					calls[depth] = append(calls[depth], expand.Calls...)
+				}
+				depths[p] = depth
+			}
+			deepest = max(deepest, depths[p])
+		})
+		return deepest
+	}
+	for _, e := range exprs {
+		depthOf(e)
+	}
+	for _, depth := range slices.Sorted(maps.Keys(calls)) {
+		expand := &plan.Expand{Calls: calls[depth]}
+		plan.EachExpr(expand, func(e *expr.Expr) { a.visit(e, nil) })
+		expand.Input = a.node
+		a.node, a.have = expand, plan.SetOf(expand.Columns())
+	}
+}
+
+// step is one test on the way to part of an expression: the part is reached
+// if cond is true, or with unless, if it is not.
+type step struct {
+	cond   *expr.Expr
+	unless bool
+}
+
+// visit attaches what is pending in e, which only the rows that pass path evaluate.
+func (a *attacher) visit(e *expr.Expr, path []step) {
+	if e.Op == expr.OpColumn {
+		if p := a.pending[e.Column]; p != nil && !a.have.Has(e.Column) {
+			a.have.Add(e.Column)
+			a.add(p, path)
+		}
+		return
+	}
+	if (e.Op == expr.OpAnd || e.Op == expr.OpOr) && e.Any(a.repeatsPending) {
+		// BETWEEN and its kin repeat an operand, and one use need not lead to the other.
+		for _, arg := range e.Args {
+			a.visit(arg, path)
+		}
+		return
+	}
+	for i, arg := range e.Args {
+		if e.Op == expr.OpCase && i%2 == 1 {
+			a.visit(arg, append(slices.Clip(path), step{cond: e.Args[i-1]}))
+			path = append(path, step{e.Args[i-1], true})
+			continue
+		}
+		a.visit(arg, slices.Clip(path))
+		switch e.Op {
+		case expr.OpOr:
+			path = append(path, step{arg, true})
+		case expr.OpAnd:
+			path = append(path, step{expr.Not(arg), true})
+		case expr.OpCoalesce:
+			path = append(path, step{cond: expr.Test(expr.OpIsNull, arg)})
+		}
+	}
+}
+
+func (a *attacher) repeatsPending(e *expr.Expr) bool {
+	return e.Op == expr.OpColumn && a.uses[e.Column] > 1 && a.pending[e.Column] != nil && !a.have.Has(e.Column)
+}
+
+func (a *attacher) add(p *pending, path []step) {
+	plan.EachExpr(p.node, func(e *expr.Expr) { a.visit(e, path) })
+	switch n := p.node.(type) {
+	case *plan.Project:
+		value := n.Output[0]
+		if reached := guard(path); reached != nil {
+			value.Expr = expr.If(reached, value.Expr, expr.Null(value.Type))
+		}
+		a.node = plan.Extended(a.node, value)
+	case *plan.Join:
+		join := *n
+		join.Left = plan.OneRow()
+		if reached := guard(path); reached != nil && plan.CanFail(&join) {
+			join.Conds = []*expr.Expr{reached}
+		}
+		join.Left = a.node
+		a.node = &join
+	}
+}
+
+// guard returns the condition that a row passes path, or nil if every row must
+// be taken to. It is a CASE so that the steps keep their order.
+func guard(path []step) *expr.Expr {
+	if len(path) == 0 {
+		return nil
+	}
+	reached := &expr.Expr{Op: expr.OpCase, Type: types.Bool}
+	for _, s := range path {
+		stop := s.cond
+		if !s.unless {
+			stop = expr.Not(isTrue(s.cond))
+		}
+		reached.Args = append(reached.Args, stop, expr.Bool(false))
+	}
+	reached.Args = append(reached.Args, expr.Bool(true))
+	if reached.Volatile() {
+		return nil
+	}
+	return reached
+}
+
+func isTrue(e *expr.Expr) *expr.Expr { return expr.Coalesce(types.Bool, e, expr.Bool(false)) }

@@ -1,0 +1,163 @@
+// Package planner resolves the names and types of a query by PostgreSQL's
+// rules and builds its logical plan. It reads schemas, never data.
+//
+// A SELECT is planned in two steps. Its clauses are bound first, with each
+// aggregate, window call, subquery and set-returning call replaced by the
+// column that will hold its result. Then the operators that define those
+// columns are stacked in SQL's order of evaluation.
+//
+// Within the package an error is a panic of *pgerr.Error, which each exported
+// function turns back into a result.
+package planner
+
+import (
+	"context"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// Context is what a statement is planned against.
+type Context struct {
+	Catalog catalog.Snapshot
+	Env     *fn.Env
+	// ParamTypes gives the types of the first parameters. One with OID 0 is inferred.
+	ParamTypes []types.Type
+}
+
+// Plan plans a query as it was written.
+func Plan(ctx context.Context, q *ast.Query, c Context) (_ *plan.Query, err error) {
+	defer catch(&err)
+	b := newBinder(ctx, c)
+	return b.finish(b.query(q, &scope{level: &level{}})), nil
+}
+
+// PlanValues plans one row of expressions, cast as if assigned to columns of the wanted types.
+func PlanValues(ctx context.Context, exprs []ast.Expr, want []types.Type, c Context) (_ *plan.Query, err error) {
+	defer catch(&err)
+	b := newBinder(ctx, c)
+	s := (&scope{level: &level{}}).child()
+	s.level.clause = clause{name: "EXECUTE parameters"}
+	row := b.exprs(exprs, s)
+	for i, e := range row {
+		cast, ok := b.tryCast(e, want[i], fn.Assignment)
+		if !ok {
+			panic(errorAt(b.pos(e), pgerr.DatatypeMismatch,
+				"parameter $%d of type %s cannot be coerced to the expected type %s", i+1, e.Type, want[i]).WithHint(rewriteHint))
+		}
+		row[i] = cast
+	}
+	return b.finish(b.valuesNode([][]*expr.Expr{row}, want)), nil
+}
+
+// ResolveType finds a type and encodes its modifier.
+func ResolveType(name ast.TypeName) (_ types.Type, err error) {
+	defer catch(&err)
+	return resolveType(name), nil
+}
+
+// binder holds what is known of one statement.
+type binder struct {
+	Context
+	ctx    context.Context
+	ids    plan.IDs
+	params []types.Type
+	// origins leads from an expression back to its text, for errors.
+	origins    map[*expr.Expr]ast.Expr
+	owners     map[expr.ColumnID]owner
+	pending    map[expr.ColumnID]*pending
+	collations collations
+	// subqueryNames holds the column name that each scalar subquery lends to a select list.
+	subqueryNames map[*ast.Subquery]string
+	openViews     []*catalog.Table
+}
+
+func newBinder(ctx context.Context, c Context) *binder {
+	return &binder{
+		Context: c, ctx: ctx, ids: plan.IDs{Next: 1}, params: append([]types.Type(nil), c.ParamTypes...),
+		origins: map[*expr.Expr]ast.Expr{}, owners: map[expr.ColumnID]owner{}, pending: map[expr.ColumnID]*pending{},
+		subqueryNames: map[*ast.Subquery]string{},
+	}
+}
+
+func (b *binder) finish(root plan.Node) *plan.Query {
+	for i, t := range b.params {
+		if undetermined(t) {
+			fail(0, pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+		}
+	}
+	return &plan.Query{Root: root, Output: fieldsOf(root.Columns()), Params: b.params, NextID: b.ids.Next}
+}
+
+func fieldsOf(columns []plan.Column) []types.Field {
+	return mapped(columns, func(c plan.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
+}
+
+// maxColumns stops views and CTEs that expand exponentially.
+const maxColumns = 1 << 19
+
+// checkBudget is called for each query, so that a long planning can end.
+func (b *binder) checkBudget() {
+	check(b.ctx.Err(), 0)
+	if b.ids.Next > maxColumns {
+		fail(0, pgerr.StatementTooComplex, "statement is too complex: it defines more than %d columns", maxColumns)
+	}
+}
+
+// pos returns where the text of e begins, or 0.
+func (b *binder) pos(e *expr.Expr) int {
+	if origin := b.origins[e]; origin != nil {
+		return ast.StartOf(origin)
+	}
+	if len(e.Args) > 0 {
+		return b.pos(e.Args[0])
+	}
+	return 0
+}
+
+const rewriteHint = "You will need to rewrite or cast the expression."
+
+func errorAt(pos int, code pgerr.Code, format string, args ...any) *pgerr.Error {
+	return pgerr.New(code, format, args...).At(pos)
+}
+
+func fail(pos int, code pgerr.Code, format string, args ...any) {
+	panic(errorAt(pos, code, format, args...))
+}
+
+func unsupported(pos int, format string, args ...any) {
+	panic(pgerr.Unsupported(format, args...).At(pos))
+}
+
+func check(err error, pos int) {
+	if err != nil {
+		panic(pgerr.From(err).At(pos))
+	}
+}
+
+// catch ends the panic of an error. Any other is a bug, and goes on.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *pgerr.Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
+func mapped[T, U any](items []T, f func(T) U) []U {
+	if len(items) == 0 {
+		return nil
+	}
+	result := make([]U, len(items))
+	for i, item := range items {
+		result[i] = f(item)
+	}
+	return result
+}

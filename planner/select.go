@@ -1,0 +1,299 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// maxTargets is PostgreSQL's limit.
+const maxTargets = 1664
+
+// targetList is a select list, followed by the other expressions that the query sorts by.
+type targetList struct {
+	targets []namedExpr
+	visible int
+}
+
+// orderTerm sorts by one of a targetList.
+type orderTerm struct {
+	target                 int
+	descending, nullsFirst bool
+	pos                    int
+}
+
+func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknown bool) relation {
+	l := s.level
+	l.named = namedWindows(sel.Windows)
+	node := b.from(sel.From, s)
+	list := b.targets(sel.Targets, s)
+	where := b.condition(sel.Where, clause{name: "WHERE"}, s)
+	having := b.condition(sel.Having, clause{name: "HAVING", aggregates: true}, s)
+	order := b.orderBy(q.OrderBy, list, s)
+	groups := b.groupBy(sel, list, s)
+	distinctOn := b.distinct(sel, list, order, s)
+	limit := b.limit(q, s)
+	for _, w := range sel.Windows {
+		b.windowOf(w, s)
+	}
+	literals := b.resolveUnknowns(list, keepUnknown)
+
+	markPresence(l)
+	node = b.filter(node, where)
+	if groups != nil || having != nil || len(l.aggregates)+len(l.groupings) > 0 {
+		var regroup func(*expr.Expr) *expr.Expr
+		node, regroup = b.aggregate(node, groups, l)
+		for i, t := range list.targets {
+			list.targets[i].expr = regroup(t.expr)
+		}
+		for i, w := range l.windows {
+			l.windows[i] = plan.MapExprs(w, regroup).(*plan.Window)
+		}
+		node = b.filter(node, expr.Map(having, regroup))
+	}
+	node = b.project(b.applyWindows(node, l), list.targets, l)
+	if sel.Distinct {
+		node = distinctRows(node)
+	} else if distinctOn != nil {
+		node = b.firstOfEach(node, distinctOn, order)
+	}
+	r := relationOf(b.sortAndLimit(node, order, limit, list.visible))
+	for i := range r.values {
+		b.origins[r.values[i]] = b.origins[list.targets[i].expr]
+		r.values[i] = cmp.Or(literals[i], r.values[i])
+	}
+	return r
+}
+
+func (b *binder) targets(targets []ast.Target, s *scope) *targetList {
+	s.level.clause = clause{name: "SELECT", aggregates: true, windows: true, sets: true}
+	list := &targetList{}
+	for _, t := range targets {
+		if columns, ok := b.expand(t.Expr, s); ok {
+			list.targets = append(list.targets, columns...)
+		} else {
+			e := b.expr(t.Expr, s)
+			list.targets = append(list.targets, namedExpr{cmp.Or(t.Alias, b.columnName(t.Expr)), e})
+		}
+		if len(list.targets) > maxTargets {
+			fail(0, pgerr.TooManyColumns, "target lists can have at most %d entries", maxTargets)
+		}
+	}
+	list.visible = len(list.targets)
+	return list
+}
+
+// resolveUnknowns makes untyped literals text. With keep it returns them
+// instead, by position, and leaves NULLs to hold their places.
+func (b *binder) resolveUnknowns(list *targetList, keep bool) map[int]*expr.Expr {
+	literals := map[int]*expr.Expr{}
+	for i, t := range list.targets {
+		if keep && t.expr.Type.Is(types.Unknown) {
+			literals[i], list.targets[i].expr = t.expr, expr.Null(types.Text)
+		} else {
+			list.targets[i].expr = b.known(t.expr)
+		}
+	}
+	return literals
+}
+
+// condition binds a clause into its conjuncts. It returns nil if the clause is absent.
+func (b *binder) condition(e ast.Expr, c clause, s *scope) []*expr.Expr {
+	if e == nil {
+		return nil
+	}
+	s.level.clause = c
+	name := c.name
+	if name == joinConditions {
+		name = "JOIN/ON"
+	}
+	return b.argumentOf(name, b.expr(e, s), types.Bool).Split(expr.OpAnd)
+}
+
+// filter tries the conditions with subqueries last, as PostgreSQL does.
+func (b *binder) filter(node plan.Node, conds []*expr.Expr) plan.Node {
+	node = plan.Filtered(node, slices.DeleteFunc(slices.Clone(conds), b.hasPending)...)
+	for _, cond := range conds {
+		if b.hasPending(cond) {
+			node = plan.Filtered(b.attach(node, cond), cond)
+		}
+	}
+	return node
+}
+
+// project computes the targets. A column of this level that is output once keeps its ID.
+func (b *binder) project(node plan.Node, targets []namedExpr, l *level) plan.Node {
+	node = b.attach(node, mapped(targets, func(t namedExpr) *expr.Expr { return t.expr })...)
+	var passed expr.ColumnSet
+	return &plan.Project{Input: node, Output: mapped(targets, func(t namedExpr) plan.Assignment {
+		e := t.expr
+		a := plan.Assignment{Column: plan.Column{ID: e.Column, Name: t.name, Type: e.Type}, Expr: e}
+		if e.Op == expr.OpColumn && b.owners[e.Column].level == l && b.pending[e.Column] == nil && !passed.Has(e.Column) {
+			passed.Add(e.Column)
+		} else {
+			a.Column = b.ids.Column(t.name, e.Type)
+		}
+		b.collations.inherit(a.Column, e)
+		return a
+	})}
+}
+
+// findTarget reads a term of ORDER BY, GROUP BY or DISTINCT ON as the name or
+// number of an output column. It returns -1 if it is an ordinary expression.
+func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
+	name, found := s.level.clause.name, -1
+	switch term := term.(type) {
+	case *ast.Literal:
+		n, err := strconv.ParseInt(term.Text, 10, 32)
+		if term.Kind != ast.Number || err != nil {
+			fail(term.Pos(), pgerr.SyntaxError, "non-integer constant in %s", name)
+		}
+		if n < 1 || int(n) > list.visible {
+			fail(term.Pos(), pgerr.InvalidColumnReference, "%s position %d is not in select list", name, n)
+		}
+		found = int(n) - 1
+	case *ast.Column:
+		if term.Star || len(term.Names) > 1 || name == "GROUP BY" && s.local(term.Names[0], term.Pos()) != nil {
+			break
+		}
+		for i, t := range list.targets[:list.visible] {
+			switch {
+			case t.name != term.Names[0]:
+			case found < 0:
+				found = i
+			case !t.expr.Equal(list.targets[found].expr):
+				fail(term.Pos(), pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, name, t.name)
+			}
+		}
+	}
+	if found >= 0 {
+		list.targets[found].expr = b.known(list.targets[found].expr)
+	}
+	return found
+}
+
+// sortTarget returns the target that a term means, adding it if there is none.
+func (b *binder) sortTarget(term ast.Expr, list *targetList, s *scope) int {
+	if i := b.findTarget(term, list, s); i >= 0 {
+		return i
+	}
+	e := b.known(b.expr(term, s))
+	same := func(t namedExpr) bool { return t.expr.Equal(e) && b.collations.of(t.expr) == b.collations.of(e) }
+	if i := slices.IndexFunc(list.targets, same); i >= 0 {
+		return i
+	}
+	list.targets = append(list.targets, namedExpr{b.columnName(term), e})
+	return len(list.targets) - 1
+}
+
+func (b *binder) orderBy(keys []ast.SortKey, list *targetList, s *scope) []orderTerm {
+	s.level.clause = clause{name: "ORDER BY", aggregates: true, windows: true, sets: true}
+	return mapped(keys, func(key ast.SortKey) orderTerm {
+		term := orderTerm{b.sortTarget(key.Expr, list, s), key.Descending, key.NullsFirst, ast.StartOf(key.Expr)}
+		checkOrdering(list.targets[term.target].expr.Type, term.pos)
+		return term
+	})
+}
+
+func (b *binder) sortKeys(order []orderTerm, columns []plan.Column) []plan.SortKey {
+	return mapped(order, func(t orderTerm) plan.SortKey {
+		return plan.SortKey{Expr: b.collated(columns[t.target].Ref()), Descending: t.descending, NullsFirst: t.nullsFirst}
+	})
+}
+
+// distinct checks DISTINCT, and returns the targets of DISTINCT ON.
+func (b *binder) distinct(sel *ast.Select, list *targetList, order []orderTerm, s *scope) []int {
+	if sel.Distinct {
+		for _, term := range order {
+			if term.target >= list.visible {
+				fail(term.pos, pgerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list")
+			}
+		}
+		for i, t := range list.targets {
+			list.targets[i].expr = b.groupable(t.expr)
+		}
+	}
+	s.level.clause.name = "DISTINCT ON"
+	on := mapped(sel.DistinctOn, func(e ast.Expr) int { return b.sortTarget(e, list, s) })
+	// The ordering may leave the ON expressions only after it has named them all.
+	if other := slices.IndexFunc(order, func(t orderTerm) bool { return !slices.Contains(on, t.target) }); other >= 0 {
+		for i, target := range on {
+			if !slices.ContainsFunc(order[:other], func(t orderTerm) bool { return t.target == target }) {
+				fail(ast.StartOf(sel.DistinctOn[i]), pgerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions")
+			}
+		}
+	}
+	for _, target := range on {
+		b.groupable(list.targets[target].expr)
+	}
+	return on
+}
+
+func distinctRows(node plan.Node) plan.Node {
+	columns := node.Columns()
+	if len(columns) == 0 {
+		return &plan.Limit{Input: node, Count: expr.Int(1, types.Int8)}
+	}
+	return &plan.Aggregate{Input: node, Keys: plan.Passing(columns)}
+}
+
+// firstOfEach is DISTINCT ON.
+func (b *binder) firstOfEach(node plan.Node, on []int, order []orderTerm) plan.Node {
+	columns := node.Columns()
+	number := b.ids.Ranking("row_number")
+	return plan.Filtered(&plan.Window{
+		Input:     node,
+		Partition: mapped(on, func(target int) *expr.Expr { return columns[target].Ref() }),
+		Order:     b.sortKeys(slices.DeleteFunc(slices.Clone(order), func(t orderTerm) bool { return slices.Contains(on, t.target) }), columns),
+		Calls:     []plan.WindowCall{number},
+	}, expr.Test(expr.OpEq, number.Ref(), expr.Int(1, types.Int8)))
+}
+
+// columnName is the name of an output column that has no alias.
+func (b *binder) columnName(e ast.Expr) string {
+	name, _ := b.suggestName(e)
+	return cmp.Or(name, "?column?")
+}
+
+// suggestName also says whether the name is firm, so that it survives a cast or a CASE around it.
+func (b *binder) suggestName(e ast.Expr) (name string, firm bool) {
+	orElse := func(inner ast.Expr, fallback string) (string, bool) {
+		if name, firm := b.suggestName(inner); firm {
+			return name, true
+		}
+		return fallback, false
+	}
+	switch e := e.(type) {
+	case *ast.Column:
+		return e.Names[len(e.Names)-1], true
+	case *ast.Field:
+		return e.Name, true
+	case *ast.Call:
+		return e.Name, true
+	case *ast.Construct:
+		return e.Name, true
+	case *ast.Keyword:
+		return e.Name, true
+	case *ast.Array:
+		return "array", true
+	case *ast.Row:
+		return "row", true
+	case *ast.Subquery:
+		return b.subqueryNames[e], true
+	case *ast.Subscript:
+		return b.suggestName(e.Base)
+	case *ast.Collate:
+		return b.suggestName(e.Arg)
+	case *ast.Cast:
+		return orElse(e.Arg, e.Type.Name)
+	case *ast.Case:
+		return orElse(e.Else, "case")
+	}
+	return "", false
+}

@@ -1,0 +1,185 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// expandCall gives a resolved set-returning function its output columns.
+func (b *binder) expandCall(r resolved) plan.ExpandCall {
+	f := r.fn.(*fn.SetReturning)
+	call := plan.ExpandCall{Fn: f, Args: r.args, Result: r.result}
+	switch {
+	case len(f.Columns) > 0:
+		call.Output = b.columnsFor(mapped(f.Columns, func(c types.Field) types.Field {
+			c.Type = r.generics.resolve(c.Type, 0)
+			return c
+		}))
+	case isShapedRecord(r.result):
+		call.Output = b.columnsFor(r.result.Row.Fields)
+	default:
+		call.Output = []plan.Column{b.ids.Column(f.Name, r.result)}
+	}
+	return call
+}
+
+func elementsOf(array *expr.Expr, element plan.Column) plan.ExpandCall {
+	if isShapedRecord(element.Type) {
+		unsupported(0, "ANY or ALL over an array of records")
+	}
+	f := fn.Overloads("$elements")[0].(*fn.SetReturning)
+	return plan.ExpandCall{Fn: f, Args: []*expr.Expr{array}, Result: element.Type, Output: []plan.Column{element}}
+}
+
+// setCall binds a set-returning function in an expression. Equal calls are one call.
+func (b *binder) setCall(r resolved, pos int, s *scope) *expr.Expr {
+	l := s.level
+	l.clause.checkAllows(setResult, pos)
+	call := b.expandCall(r)
+	same := func(id expr.ColumnID) bool {
+		other := b.pending[id].node.(*plan.Expand).Calls[0]
+		return other.Fn == call.Fn && slices.EqualFunc(other.Args, call.Args, sameValue)
+	}
+	if i := slices.IndexFunc(l.sets, same); i >= 0 {
+		call = b.pending[l.sets[i]].node.(*plan.Expand).Calls[0]
+	} else {
+		b.postpone(&plan.Expand{Calls: []plan.ExpandCall{call}}, call.Output...)
+		l.sets = append(l.sets, call.Output[0].ID)
+		for _, c := range call.Output {
+			b.owners[c.ID] = owner{level: l, role: setResult, pos: pos}
+		}
+	}
+	if !r.result.Is(types.Record) || len(call.Output) == 1 && r.result.Row == nil {
+		return call.Output[0].Ref()
+	}
+	return rowOf(mapped(call.Output, func(c plan.Column) namedExpr { return namedExpr{c.Name, c.Ref()} }))
+}
+
+// sameValue reports whether two expressions are sure to have one value.
+func sameValue(a, b *expr.Expr) bool { return a.Equal(b) && !a.Volatile() }
+
+// tableFunctions reads unnest of several arrays as one unnest of each.
+func tableFunctions(t *ast.FunctionTable) (functions []ast.TableFunction) {
+	for _, f := range t.Functions {
+		call, ok := f.Call.(*ast.Call)
+		if !ok || call.Name != "unnest" || len(call.Args) < 2 {
+			functions = append(functions, f)
+			continue
+		}
+		for _, arg := range call.Args {
+			functions = append(functions, ast.TableFunction{Call: &ast.Call{At: call.At, Name: call.Name, Args: []ast.Expr{arg}}})
+		}
+	}
+	return functions
+}
+
+func (b *binder) functionTable(t *ast.FunctionTable, s *scope) source {
+	s.level.clause = clause{name: functionsInFrom}
+	functions := tableFunctions(t)
+	expand := &plan.Expand{}
+	var values []plan.Assignment
+	var columns []plan.Column
+	scalar := false
+	for _, f := range functions {
+		name := b.columnName(f.Call)
+		if len(functions) == 1 {
+			name = cmp.Or(t.Alias.Name, name)
+		}
+		call, value := b.tableFunction(f, s)
+		switch {
+		case value == nil:
+			scalar = len(call.Output) == 1 && !call.Result.Is(types.Record)
+			if scalar && len(call.Fn.Columns) == 0 {
+				call.Output[0].Name = name
+			}
+			expand.Calls, columns = append(expand.Calls, call), append(columns, call.Output...)
+		case isShapedRecord(value.Type):
+			for i, field := range value.Type.Row.Fields {
+				values = append(values, b.ids.Assign(field.Name, fieldOf(value, i)))
+				columns = append(columns, values[len(values)-1].Column)
+			}
+		default:
+			values, scalar = append(values, b.ids.Assign(name, value)), true
+			columns = append(columns, values[len(values)-1].Column)
+		}
+	}
+	ordinality := b.ids.Column("ordinality", types.Int8)
+	if t.Ordinality {
+		columns = append(columns, ordinality)
+	}
+	it := b.newItem(s, b.columnName(functions[0].Call), t.Alias, columns)
+	it.scalar = scalar && len(columns) == 1
+	return source{b.sideBySide(expand, values, ordinality, t.Ordinality), []*item{it}, true}
+}
+
+// sideBySide runs the calls of expand, with each of values in the first row alone.
+func (b *binder) sideBySide(expand *plan.Expand, values []plan.Assignment, ordinality plan.Column, numbered bool) plan.Node {
+	one := expr.Int(1, types.Int8)
+	project := &plan.Project{Output: values}
+	input := b.attachFor(b.attachFor(plan.OneRow(), expand), project)
+	if len(expand.Calls) == 0 {
+		return plan.Extended(input, append(values, plan.Assignment{Column: ordinality, Expr: one})...)
+	}
+	expand.Input = input
+	if len(values) == 0 {
+		if numbered {
+			expand.Ordinality = &ordinality
+		}
+		return expand
+	}
+	// The values have a first row even if no call has.
+	number := b.ids.Column("ordinality", types.Int8)
+	expand.Ordinality, expand.Outer = &number, true
+	row := expr.Coalesce(types.Int8, number.Ref(), one)
+	for i, v := range values {
+		values[i].Expr = expr.If(expr.Test(expr.OpEq, row, one), v.Expr, expr.Null(v.Type))
+	}
+	return plan.Extended(expand, append(values, plan.Assignment{Column: ordinality, Expr: row})...)
+}
+
+// tableFunction returns a set-returning call, or the value of any other function.
+func (b *binder) tableFunction(f ast.TableFunction, s *scope) (plan.ExpandCall, *expr.Expr) {
+	call, isCall := f.Call.(*ast.Call)
+	if !isCall || !slices.ContainsFunc(fn.Overloads(call.Name), isKind[*fn.SetReturning]) {
+		value := b.known(b.expr(f.Call, s))
+		if t := recordType(value.Type, f); value.Op == expr.OpCall {
+			value = expr.Call(value.Fn, t, value.Args...)
+		}
+		return plan.ExpandCall{}, b.once(value)
+	}
+	r := b.resolveCall(call, b.arguments(call, s))
+	checkPlainCall(call)
+	if set := r.fn.(*fn.SetReturning); len(set.Columns) == 0 {
+		r.result = recordType(r.result, f)
+	} else if f.Columns != nil {
+		fail(f.Columns[0].Pos, pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters")
+	}
+	return b.expandCall(r), nil
+}
+
+// recordType applies a column definition list to a function's result type.
+func recordType(t types.Type, f ast.TableFunction) types.Type {
+	switch {
+	case f.Columns == nil && t.Is(types.Record) && t.Row == nil:
+		fail(f.Call.Pos(), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`)
+	case f.Columns == nil:
+		return t
+	case !t.Is(types.Record):
+		fail(f.Columns[0].Pos, pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+	}
+	declared := types.Record
+	declared.Row = &types.Row{Fields: mapped(f.Columns, func(c ast.ColumnDef) types.Field {
+		return types.Field{Name: c.Name, Type: resolveType(c.Type)}
+	})}
+	if !sameShape(t, declared) {
+		fail(0, pgerr.DatatypeMismatch, "function return row and query-specified return row do not match")
+	}
+	return declared
+}
