@@ -55,4 +55,4 @@ endif
 
 $(PYTHON)/mypy:
 	python3 -m venv $(TOOLS)/python
-	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow
+	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow deltalake

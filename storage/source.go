@@ -5,19 +5,27 @@
 package storage
 
 import (
+	"context"
+
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
-// Source is a snapshot of a table. Only Segment.Read touches data.
+// Source is a snapshot of a table. Only a Segment touches data.
 type Source interface {
 	Fields() []types.Field
 	// Rows is the row count, for estimates.
 	Rows() int64
 	// Estimate describes a column, for estimates only: no answer may depend on it.
 	Estimate(field int) Estimate
-	// Segments lists the table's parts in order.
-	Segments() []Segment
+	// Segments lists the table's parts in order. It may leave out, unopened,
+	// a file of which wanted says that no row matters.
+	Segments(ctx context.Context, wanted func(Bounded) bool) ([]Segment, error)
+}
+
+// Bounded is rows of which something is known without reading them.
+type Bounded interface {
+	Bounds(field int) Bounds
 }
 
 // Estimate is what is believed of a column.
@@ -33,9 +41,11 @@ type Estimate struct {
 
 // Segment is a run of rows, such as a Parquet row group. It is safe for concurrent use.
 type Segment interface {
+	Bounded
+	// Rows counts the deleted rows too.
 	Rows() int
-	// Bounds is what is certain of a column without reading it.
-	Bounds(field int) Bounds
+	// Deleted marks the rows that are no longer in the table. It is nil for none.
+	Deleted() (vector.Bitmap, error)
 	// Read returns a column with all the segment's rows, which the caller must not change.
 	Read(field int, request Request) (*vector.Vector, error)
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/types"
@@ -33,11 +34,15 @@ func (c concatenation) Rows() (rows int64) {
 	return rows
 }
 
-func (c concatenation) Segments() (segments []Segment) {
+func (c concatenation) Segments(ctx context.Context, wanted func(Bounded) bool) (segments []Segment, err error) {
 	for _, part := range c {
-		segments = append(segments, part.Segments()...)
+		more, err := part.Segments(ctx, wanted)
+		if err != nil {
+			return nil, err
+		}
+		segments = append(segments, more...)
 	}
-	return segments
+	return segments, nil
 }
 
 func (c concatenation) Estimate(field int) Estimate {

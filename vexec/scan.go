@@ -40,7 +40,7 @@ func (x *execution) compileScan(n *plan.Scan) *stream {
 	return newStream(n.Output, a, &scanSource{Scan: n, x: x, account: a})
 }
 
-func (s *scanSource) prepare(context.Context) (int, error) {
+func (s *scanSource) prepare(ctx context.Context) (int, error) {
 	fields := layoutOf(s.Fields)
 	for _, cond := range s.Filters {
 		s.filters = append(s.filters, newConditionFilter(cond, fields))
@@ -50,7 +50,11 @@ func (s *scanSource) prepare(context.Context) (int, error) {
 			s.filters = append(s.filters, scanFilter{join: filter.(*keys.Filter), fields: []int{fields[target.Column]}})
 		}
 	}
-	for number, segment := range s.Table.Source.Segments() {
+	segments, err := s.Table.Source.Segments(ctx, func(file storage.Bounded) bool {
+		_, possible := s.prune(file, fields)
+		return possible
+	})
+	for number, segment := range segments {
 		settled, possible := s.prune(segment, fields)
 		size := segment.Rows()
 		if !s.x.NoCache {
@@ -61,7 +65,7 @@ func (s *scanSource) prepare(context.Context) (int, error) {
 			s.morsels = append(s.morsels, scanMorsel{segment, number, from, min(from+size, segment.Rows()), settled})
 		}
 	}
-	return len(s.morsels), nil
+	return len(s.morsels), err
 }
 
 // scanner is one worker's part of a scan.
@@ -102,7 +106,9 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 			clear(r.columns)
 		}
 		r.morsel = s.morsels[morsel]
-		r.passing = r.passing.Filled(r.morsel.to - r.morsel.from)
+		if err := r.markLive(); err != nil {
+			return err
+		}
 		if err := r.filter(); err != nil || !r.passing.Any() {
 			return err
 		}
@@ -111,6 +117,17 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 		}
 		return r.emit(next)
 	}
+}
+
+// markLive sets r.passing to the morsel's rows that have not been deleted.
+func (r *scanner) markLive() error {
+	n := r.morsel.to - r.morsel.from
+	deleted, err := r.morsel.segment.Deleted()
+	if r.passing = r.passing.Zeroed(n); deleted != nil {
+		r.passing = r.passing.Slice(deleted, r.morsel.from, n)
+	}
+	r.passing.Not(n)
+	return err
 }
 
 // decodeBuffers outlive statements, so that an uncached scan touches no new memory.

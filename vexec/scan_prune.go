@@ -17,7 +17,7 @@ const (
 )
 
 // prune marks the filters that hold for all of a segment, and reports whether any row can pass.
-func (s *scanSource) prune(segment storage.Segment, fields eval.Layout) (settled []bool, possible bool) {
+func (s *scanSource) prune(segment storage.Bounded, fields eval.Layout) (settled []bool, possible bool) {
 	settled = make([]bool, len(s.filters))
 	for i, f := range s.filters {
 		if f.join != nil {

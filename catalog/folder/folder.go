@@ -1,8 +1,9 @@
 // Package folder is the catalog of a directory:
 //
 //	<root>/<name>.parquet            public.<name>
+//	<root>/<name>/_delta_log         public.<name>
 //	<root>/<schema>/<name>.parquet   <schema>.<name>
-//	<root>/<schema>/<name>/...       <schema>.<name>, from all the files below
+//	<root>/<schema>/<name>/...       <schema>.<name>: a Delta table, or all the files below
 //
 // Names that begin with a dot or an underscore are ignored. Each statement
 // lists the directories afresh, and a name from a query is only ever compared
@@ -34,6 +35,7 @@ type folder struct {
 	cache      *cache.Cache
 	// versions has the identity that each file had when last opened.
 	versions sync.Map
+	logs     sync.Map // the *delta.Log of each Delta table's path
 }
 
 // New returns the catalog of root. While that does not exist, it has no tables.
@@ -44,7 +46,16 @@ func New(name, root string, c *cache.Cache) (catalog.Catalog, error) {
 
 func (f *folder) Name() string { return f.name }
 
-func (f *folder) Snapshot() catalog.Snapshot { return &snapshot{folder: f} }
+func (f *folder) Snapshot() catalog.Snapshot {
+	return &snapshot{folder: f, store: &local.Store{Root: f.root, Opened: f.forgetOlder}}
+}
+
+// forgetOlder frees the cache of a file's previous version.
+func (f *folder) forgetOlder(file *local.File) {
+	if earlier, seen := f.versions.Swap(file.Name(), file.Identity()); seen && earlier != file.Identity() {
+		f.cache.Forget(earlier.(string))
+	}
+}
 
 // entry is a file or directory, by its slash-separated path from the root.
 type entry struct {
@@ -99,7 +110,7 @@ type snapshot struct {
 	schemas  map[string]schema
 	topLevel []entry
 	tables   map[entry]*catalog.Table
-	files    []*local.File
+	store    *local.Store
 }
 
 func (s *snapshot) listRoot() error {
@@ -176,9 +187,4 @@ func (s *snapshot) Table(ctx context.Context, schemaName, name string) (*catalog
 	return s.tables[claims[0]], nil
 }
 
-func (s *snapshot) Close() {
-	for _, file := range s.files {
-		file.Close()
-	}
-	s.files = nil
-}
+func (s *snapshot) Close() { s.store.Close() }

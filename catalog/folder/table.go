@@ -11,22 +11,21 @@ import (
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/storage"
-	"github.com/ursusd/ursusd/storage/local"
+	"github.com/ursusd/ursusd/storage/delta"
 	"github.com/ursusd/ursusd/storage/parquet"
 )
 
 const (
 	parquetFormat = "Parquet"
-	// maxHeldFiles is how many of its files a statement keeps open.
-	maxHeldFiles = 64
+	deltaFormat   = "Delta Lake"
 	// maxDepth stops a loop of symbolic links.
 	maxDepth = 16
 )
 
 // tableFormat names the format whose log a directory has. Its data files alone would give wrong rows.
 func (f *folder) tableFormat(dir string) string {
-	if _, err := os.Stat(f.pathOf(path.Join(dir, "_delta_log"))); err == nil {
-		return "Delta Lake"
+	if _, err := os.Stat(f.pathOf(path.Join(dir, delta.LogDir))); err == nil {
+		return deltaFormat
 	}
 	metadata, _ := os.ReadDir(filepath.Join(f.pathOf(dir), "metadata"))
 	if slices.ContainsFunc(metadata, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".metadata.json") }) {
@@ -42,6 +41,8 @@ func (f *folder) dataFiles(files []string, e entry) ([]string, error) {
 		format = f.tableFormat(e.path)
 	}
 	switch {
+	case format == deltaFormat:
+		return nil, pgerr.Unsupported("a Delta table inside another table's folder, as %q is,", e.path)
 	case format != "" && format != parquetFormat:
 		return nil, pgerr.Unsupported("%s, the format of %q,", format, e.path)
 	case !e.isDir:
@@ -59,6 +60,10 @@ func (f *folder) dataFiles(files []string, e entry) ([]string, error) {
 }
 
 func (s *snapshot) open(ctx context.Context, e entry) (storage.Source, error) {
+	if e.isDir && s.tableFormat(e.path) == deltaFormat {
+		log, _ := s.logs.LoadOrStore(e.path, new(delta.Log))
+		return log.(*delta.Log).Latest(ctx, s.store, e.path, s.cache)
+	}
 	files, err := s.dataFiles(nil, e)
 	if err != nil {
 		return nil, err
@@ -71,7 +76,11 @@ func (s *snapshot) open(ctx context.Context, e entry) (storage.Source, error) {
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		if parts[i], err = s.openFile(name); err != nil {
+		file, err := s.store.Open(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if parts[i], err = parquet.Open(file, s.cache); err != nil {
 			return nil, err
 		}
 		if !slices.EqualFunc(parts[0].Fields(), parts[i].Fields(), func(a, b types.Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }) {
@@ -79,16 +88,4 @@ func (s *snapshot) open(ctx context.Context, e entry) (storage.Source, error) {
 		}
 	}
 	return storage.Concat(parts), nil
-}
-
-func (s *snapshot) openFile(name string) (storage.Source, error) {
-	file, err := local.Open(s.pathOf(name), name, len(s.files) < maxHeldFiles)
-	if err != nil {
-		return nil, err
-	}
-	s.files = append(s.files, file)
-	if earlier, seen := s.versions.Swap(name, file.Identity()); seen && earlier != file.Identity() {
-		s.cache.Forget(earlier.(string))
-	}
-	return parquet.Open(file, s.cache)
 }

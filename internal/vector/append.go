@@ -21,7 +21,11 @@ func Concat(parts []*Vector) *Vector {
 	for _, part := range parts {
 		rows += part.n
 	}
+	joint := joinDictionaries(parts, rows)
 	for _, part := range parts {
+		if joint != nil {
+			part = joint.recode(part)
+		}
 		v.append(part, (*Vector).shareStrings)
 		v.Reserve(rows)
 	}

@@ -26,3 +26,41 @@ func (m *DictMeter) Observe(v *Vector) (worthwhile, first bool) {
 	threshold := v.Dict.n/2 + 1
 	return m.rows >= threshold, m.rows >= threshold && before < threshold
 }
+
+// jointDictionary is several dictionaries end to end.
+type jointDictionary struct {
+	dict    *Vector
+	offsets map[*Vector]int64
+	codes   Vector
+}
+
+// joinDictionaries returns nil unless all of parts are coded, with several dictionaries that are small beside their rows.
+func joinDictionaries(parts []*Vector, rows int) *jointDictionary {
+	j := &jointDictionary{offsets: map[*Vector]int64{}}
+	var dicts []*Vector
+	entries := 0
+	for _, part := range parts {
+		if part.Dict == nil {
+			return nil
+		}
+		if _, seen := j.offsets[part.Dict]; !seen {
+			j.offsets[part.Dict], dicts = int64(entries), append(dicts, part.Dict)
+			entries += part.Dict.n
+		}
+	}
+	if len(dicts) < 2 || entries > rows/4 {
+		return nil
+	}
+	j.dict = Concat(dicts)
+	return j
+}
+
+// recode returns part with codes into the joint dictionary, valid until the next call.
+func (j *jointDictionary) recode(part *Vector) *Vector {
+	codes := j.codes.ResetInts(part.n)
+	clear(codes)
+	part.Pack(Data[uint64](&j.codes), -j.offsets[part.Dict], 1)
+	j.codes.SetDict(j.dict)
+	j.codes.Nulls = part.Nulls
+	return &j.codes
+}

@@ -16,6 +16,8 @@ import (
 type Key struct {
 	File            string
 	Segment, Column int
+	// Variant tells apart ways of decoding the same part.
+	Variant string
 }
 
 // Cache is safe for concurrent use.

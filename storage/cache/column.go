@@ -45,7 +45,7 @@ func (c *Cache) Column(key Key, class types.Class, request storage.Request, deco
 func (c *Cache) Distinct(file string, segments, column int) (estimate float64, ok bool) {
 	sketches := make([]keys.Sketch, segments)
 	for segment := range sketches {
-		cached, ok := Peek[chunk](c, Key{file, segment, column})
+		cached, ok := Peek[chunk](c, Key{File: file, Segment: segment, Column: column})
 		if !ok {
 			return 0, false
 		}

@@ -2,6 +2,7 @@
 package inmemory
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -48,7 +49,9 @@ func (t *Table) Fields() []types.Field { return t.fields }
 func (t *Table) Rows() int64 { return t.rows }
 
 // Segments implements storage.Source.
-func (t *Table) Segments() []storage.Segment { return t.segments }
+func (t *Table) Segments(context.Context, func(storage.Bounded) bool) ([]storage.Segment, error) {
+	return t.segments, nil
+}
 
 // Estimate implements storage.Source.
 func (t *Table) Estimate(field int) storage.Estimate {
@@ -78,6 +81,8 @@ func (t *Table) Estimate(field int) storage.Estimate {
 type segment struct{ *vector.Batch }
 
 func (s segment) Rows() int { return s.Batch.Rows }
+
+func (segment) Deleted() (vector.Bitmap, error) { return nil, nil }
 
 func (s segment) Bounds(field int) storage.Bounds {
 	return storage.Bounds{Min: types.Null, Max: types.Null, NoNulls: s.Columns[field].Nulls == nil}

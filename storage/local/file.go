@@ -22,9 +22,9 @@ type File struct {
 	identity string
 }
 
-// Open returns a file that messages call name. If hold is set it stays open
-// until Close; otherwise each read opens it, which suits very many files.
-func Open(path, name string, hold bool) (*File, error) {
+// open returns a file that messages call name. If hold is set it stays open
+// until close; otherwise each read opens it, which suits very many files.
+func open(path, name string, hold bool) (*File, error) {
 	f := &File{path: path, name: name}
 	var err error
 	if !hold {
@@ -33,7 +33,7 @@ func Open(path, name string, hold bool) (*File, error) {
 		f.opened, err = f.held.Stat()
 	}
 	if err != nil {
-		f.Close()
+		f.close()
 		return nil, Failure(err, name)
 	}
 	node, changed := nodeOf(f.opened)
@@ -55,8 +55,7 @@ func clockTick(t time.Time) time.Duration {
 	return 20 * time.Millisecond
 }
 
-// Close lets go of a held file.
-func (f *File) Close() {
+func (f *File) close() {
 	if f.held != nil {
 		_ = f.held.Close() // it was only read
 	}

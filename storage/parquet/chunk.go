@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -26,6 +27,8 @@ type decoder struct {
 	heap     heap // where the strings of the form views are decompressed
 	nulls    vector.Bitmap
 	filled   int // of the views
+	// defined and repeats are the levels of a column that keeps them.
+	defined, repeats []int32
 
 	dictionary    *vector.Vector
 	entries       vector.Vector
@@ -54,6 +57,9 @@ func (d *decoder) decode(object storage.Object, c *column, chunk *format.ColumnM
 	}
 	d.column, d.codec, d.out, d.dictionary = c, chunk.Codec, request.Scratch, nil
 	d.nulls = d.nulls.Zeroed(rows)
+	if c.keepsLevels {
+		d.defined, d.repeats = make([]int32, rows), make([]int32, rows)
+	}
 	d.begin(pages, rows)
 	wanted, row := request.Wanted, 0
 	for i := range pages {
@@ -163,19 +169,10 @@ func (d *decoder) readData(p *page, row, rows int) error {
 	if err != nil {
 		return err
 	}
-	n := p.values
-	if d.column.optional {
-		levels := p.levels
-		if p.levelsInside {
-			end := 4 + int(binary.LittleEndian.Uint32(body.space))
-			levels, body.space, body.offset = body.space[4:end], body.space[end:len(body.space)], body.offset+end
-		} else if levels == nil {
-			return pgerr.Unsupported("the BIT_PACKED encoding of Parquet definition levels")
-		}
-		nulls, err := markZeros(d.nulls, row, n, levels)
-		if n -= nulls; err != nil || n == 0 {
-			return err
-		}
+	nulls, err := d.readLevels(p, &body, row)
+	n := p.values - nulls
+	if err != nil || n == 0 {
+		return err
 	}
 	switch {
 	case p.usesDictionary():
@@ -190,6 +187,43 @@ func (d *decoder) readData(p *page, row, rows int) error {
 		d.out.Reserve(rows)
 	}
 	return err
+}
+
+// readLevels marks and counts a page's NULLs, and leaves body at its values.
+func (d *decoder) readLevels(p *page, body *heap, row int) (nulls int, err error) {
+	c := d.column
+	if c.defined == 0 {
+		return 0, nil
+	}
+	if p.oldLevels {
+		return 0, pgerr.Unsupported("the BIT_PACKED encoding of Parquet definition levels")
+	}
+	take := func(apart []byte) []byte {
+		if !p.levelsInside {
+			return apart
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(body.space))
+		encoded := body.space[4:end]
+		body.space, body.offset = body.space[end:len(body.space)], body.offset+end
+		return encoded
+	}
+	if !c.keepsLevels {
+		return markZeros(d.nulls, row, p.values, take(p.defined))
+	}
+	if c.repeats > 0 {
+		if err := decodeIndexes(d.repeats[row:row+p.values], take(p.repeats), bits.Len(uint(c.repeats))); err != nil {
+			return 0, err
+		}
+	}
+	defined := d.defined[row : row+p.values]
+	err = decodeIndexes(defined, take(p.defined), bits.Len(uint(c.defined)))
+	for i, level := range defined {
+		if level < c.defined {
+			d.nulls.Set(row + i)
+			nulls++
+		}
+	}
+	return nulls, err
 }
 
 func (d *decoder) readIndexes(body []byte, n, rows int) error {

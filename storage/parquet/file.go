@@ -7,6 +7,7 @@
 package parquet
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -39,14 +40,17 @@ type footer struct {
 	stats   []columnStats
 }
 
-type file struct {
+// File is a storage.Source.
+type File struct {
 	*footer
 	object storage.Object
 	cache  *cache.Cache
+	// Renames gives, by field, the names to show for the fields of the structs within it.
+	Renames map[int]map[string]string
 }
 
 // Open reads a file's footer, unless c has it.
-func Open(object storage.Object, c *cache.Cache) (storage.Source, error) {
+func Open(object storage.Object, c *cache.Cache) (*File, error) {
 	f, err := cache.Get(c, cache.Key{File: object.Identity(), Segment: -1}, func() (f *footer, size int64, err error) {
 		defer describeFailure(&err, "%q is not a valid Parquet file", object.Name())
 		return readFooter(object)
@@ -54,7 +58,7 @@ func Open(object storage.Object, c *cache.Cache) (storage.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{footer: f, object: object, cache: c}, nil
+	return &File{footer: f, object: object, cache: c}, nil
 }
 
 // describeFailure turns an error with no SQLSTATE, or a decoder's panic on bad bytes, into one for corrupt data.
@@ -111,17 +115,23 @@ func readFooter(object storage.Object) (*footer, int64, error) {
 	return f, footerGrowth * length, nil
 }
 
-func (f *file) Fields() []types.Field { return f.fields }
+// Fields implements storage.Source.
+func (f *File) Fields() []types.Field { return f.fields }
 
-func (f *file) Rows() int64 { return f.rows }
+// FieldID returns the number by which a table format knows a field, or 0.
+func (f *File) FieldID(field int) int { return f.columns[field].id }
 
-func (f *file) Segments() []storage.Segment {
+// Rows implements storage.Source.
+func (f *File) Rows() int64 { return f.rows }
+
+// Segments implements storage.Source.
+func (f *File) Segments(context.Context, func(storage.Bounded) bool) ([]storage.Segment, error) {
 	groups, segments := make([]rowGroup, len(f.meta.RowGroups)), make([]storage.Segment, len(f.meta.RowGroups))
 	for i := range groups {
 		groups[i] = rowGroup{f, i}
 		segments[i] = &groups[i]
 	}
-	return segments
+	return segments, nil
 }
 
 func (f *footer) chunk(group, field int) *format.ColumnMetaData {
@@ -129,11 +139,13 @@ func (f *footer) chunk(group, field int) *format.ColumnMetaData {
 }
 
 type rowGroup struct {
-	file   *file
+	file   *File
 	number int
 }
 
 func (g *rowGroup) Rows() int { return int(g.file.meta.RowGroups[g.number].NumRows) }
+
+func (*rowGroup) Deleted() (vector.Bitmap, error) { return nil, nil }
 
 func (g *rowGroup) Bounds(field int) storage.Bounds { return g.file.bounds(field)[g.number] }
 
@@ -142,13 +154,16 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, error) {
 	f := g.file
 	key := cache.Key{File: f.object.Identity(), Segment: g.number, Column: field}
+	if renames := f.Renames[field]; len(renames) > 0 {
+		key.Variant = fmt.Sprintf("%q", renames)
+	}
 	return f.cache.Column(key, f.fields[field].Type.Class(), request, func(request storage.Request) (err error) {
 		defer describeFailure(&err, "cannot read column %q of Parquet file %q", f.fields[field].Name, f.object.Name())
-		if kind := f.columns[field].unsupported; kind != "" {
-			return pgerr.Unsupported("Parquet type %s, of column %q,", kind, f.fields[field].Name)
-		}
 		d := decoders.Get().(*decoder)
 		defer decoders.Put(d)
+		if c := &f.columns[field]; c.nested != nil {
+			return g.readNested(d, c, f.Renames[field], request.Scratch)
+		}
 		return d.decode(f.object, &f.columns[field], f.chunk(g.number, field), g.Rows(), request)
 	})
 }

@@ -27,12 +27,12 @@ type page struct {
 	isDictionary bool
 	encoding     format.Encoding
 	values       int // NULLs included
-	// levels holds a version 2 page's definition levels; version 1 has them inside body.
-	levels       []byte
-	levelsInside bool
-	body         []byte
-	compressed   bool
-	size         int // of body, decompressed
+	// A version 2 page has its levels apart; version 1 has them inside body.
+	repeats, defined        []byte
+	levelsInside, oldLevels bool
+	body                    []byte
+	compressed              bool
+	size                    int // of body, decompressed
 }
 
 func (p *page) usesDictionary() bool { return holdsIndexes(p.encoding) }
@@ -108,12 +108,14 @@ func newPage(h *format.PageHeader, body []byte, compressed bool) (page, error) {
 		p.isDictionary, p.encoding, p.values = true, format.Plain, int(h.DictionaryPageHeader.V.NumValues)
 	case format.DataPage:
 		v1 := &h.DataPageHeader.V
-		p.encoding, p.values, p.levelsInside = v1.Encoding, int(v1.NumValues), v1.DefinitionLevelEncoding == format.RLE
+		p.encoding, p.values, p.levelsInside = v1.Encoding, int(v1.NumValues), true
+		p.oldLevels = v1.DefinitionLevelEncoding != format.RLE
 	case format.DataPageV2:
 		v2 := &h.DataPageHeaderV2.V
 		levelsEnd := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
 		p.encoding, p.values = v2.Encoding, int(v2.NumValues)
-		p.levels, p.body, p.size = body[v2.RepetitionLevelsByteLength:levelsEnd], body[levelsEnd:len(body)], p.size-levelsEnd
+		p.repeats = body[:v2.RepetitionLevelsByteLength]
+		p.defined, p.body, p.size = body[v2.RepetitionLevelsByteLength:levelsEnd], body[levelsEnd:len(body)], p.size-levelsEnd
 		p.compressed = compressed && (!v2.IsCompressed.Valid || v2.IsCompressed.V) && p.size > 0
 	}
 	if !p.compressed {

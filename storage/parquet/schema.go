@@ -9,14 +9,15 @@ import (
 	"github.com/ursusd/ursusd/internal/types"
 )
 
-// column says how to read one field.
+// column says how to read a field, or a leaf of a nested one.
 type column struct {
 	name     string
-	leaf     int
+	id, leaf int
 	class    types.Class
 	physical format.Type
 	width    int // of a plain value in bytes; 0 for byte arrays
-	optional bool
+	sqlType  types.Type
+	levels
 	// convert turns plain values into the SQL type's; nil leaves them as they are.
 	convert conversion
 	// text marks strings that must be UTF-8.
@@ -24,7 +25,11 @@ type column struct {
 	// signedOrder marks a type that the deprecated min and max statistics got right.
 	signedOrder bool
 	unordered   bool
-	unsupported string
+
+	// nested is set, with leaves, for a list, map or struct. Its leaves keep their levels.
+	nested      *node
+	leaves      []column
+	keepsLevels bool
 }
 
 func (c *column) isString() bool { return c.class == types.ClassBytes }
@@ -35,30 +40,28 @@ var plainWidths = map[format.Type]int{
 
 // readSchema lists the top-level fields, and returns the number of leaf columns.
 func (f *footer) readSchema() (leaves int, err error) {
-	elements := f.meta.Schema
-	if len(elements) == 0 {
+	if len(f.meta.Schema) == 0 {
 		return 0, errors.New("it has no schema")
 	}
-	for at := 1; at < len(elements); {
-		e := &elements[at]
-		c := column{name: e.Name, leaf: leaves, physical: e.Type.V, optional: e.RepetitionType.V == format.Optional}
-		t := types.JSONB
-		if e.NumChildren.V > 0 || e.RepetitionType.V == format.Repeated {
-			c.unsupported = "list, map or struct"
-		} else if t, err = c.describe(e); err != nil {
+	r := &schemaReader{elements: f.meta.Schema[1:]}
+	for len(r.elements) > 0 {
+		e := &r.elements[0]
+		root, err := r.field(levels{})
+		if err != nil {
 			return 0, err
 		}
-		c.class = t.Class()
-		f.fields = append(f.fields, types.Field{Name: e.Name, Type: t, NotNull: e.RepetitionType.V == format.Required})
-		f.columns = append(f.columns, c)
-		for open := 1; open > 0; at++ {
-			children := int(max(elements[at].NumChildren.V, 0))
-			if open += children - 1; children == 0 {
-				leaves++
+		c := r.leaves[0]
+		if root.kind != leafNode {
+			for i := range r.leaves {
+				r.leaves[i].keepsLevels = true
 			}
+			c = column{leaf: c.leaf, class: types.ClassBytes, nested: root, leaves: r.leaves}
 		}
+		c.id = int(e.FieldID)
+		f.fields = append(f.fields, types.Field{Name: e.Name, Type: root.sqlType(r.leaves), NotNull: root.defined == 0})
+		f.columns, r.before, r.leaves = append(f.columns, c), r.before+len(r.leaves), nil
 	}
-	return leaves, nil
+	return r.before, nil
 }
 
 // annotation returns an element's logical type, which older writers give as a converted type.

@@ -42,10 +42,10 @@ func (f *footer) bounds(field int) []storage.Bounds {
 func (d *valueDecoder) bounds(s *format.Statistics, rows int64) storage.Bounds {
 	c := d.column
 	b := storage.Bounds{Min: types.Null, Max: types.Null}
-	if c.unsupported != "" {
+	if c.nested != nil {
 		return b
 	}
-	b.NoNulls, b.AllNulls = !c.optional, c.optional && s.NullCount == rows
+	b.NoNulls, b.AllNulls = c.defined == 0, c.defined > 0 && s.NullCount == rows
 	switch {
 	case c.unordered:
 	case s.MinValue != nil || s.MaxValue != nil:
@@ -77,7 +77,8 @@ func (d *valueDecoder) statistic(plain []byte) types.Value {
 	return types.Null
 }
 
-func (f *file) Estimate(field int) storage.Estimate {
+// Estimate implements storage.Source.
+func (f *File) Estimate(field int) storage.Estimate {
 	s := &f.stats[field]
 	s.estimateOnce.Do(func() { s.estimate = f.estimateFromFooter(field) })
 	if counted := s.counted.Load(); counted != nil {
@@ -97,7 +98,7 @@ func (f *file) Estimate(field int) storage.Estimate {
 	return estimate
 }
 
-func (f *file) estimateFromFooter(field int) storage.Estimate {
+func (f *File) estimateFromFooter(field int) storage.Estimate {
 	c := &f.columns[field]
 	d, parts := &valueDecoder{column: c}, make([]storage.Part, len(f.meta.RowGroups))
 	sampled := -1.0
@@ -123,7 +124,7 @@ func (f *file) estimateFromFooter(field int) storage.Estimate {
 }
 
 // dictionarySize reads the header of a chunk's dictionary, if that holds all its values. Otherwise it returns 0.
-func (f *file) dictionarySize(chunk *format.ColumnMetaData) float64 {
+func (f *File) dictionarySize(chunk *format.ColumnMetaData) float64 {
 	const headerSize = 64
 	overflowed := slices.ContainsFunc(chunk.EncodingStats, func(s format.PageEncodingStats) bool {
 		return s.PageType != format.DictionaryPage && !holdsIndexes(s.Encoding)

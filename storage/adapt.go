@@ -1,0 +1,121 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// Origin says where a table's field comes from in one of its files.
+type Origin struct {
+	// Field is the file's field, or -1 if every row has Constant.
+	Field    int
+	Constant types.Value
+}
+
+// Adapt shows a file with its table's fields: in another order, with partition
+// values and added columns filled in, and with widened types converted.
+func Adapt(file Source, fields []types.Field, origins []Origin) Source {
+	return &adapted{Source: file, fields: fields, origins: origins}
+}
+
+type adapted struct {
+	Source
+	fields  []types.Field
+	origins []Origin
+}
+
+func (a *adapted) Fields() []types.Field { return a.fields }
+
+// isAsStored reports whether the file's values of a field need no conversion.
+func (a *adapted) isAsStored(field int) bool {
+	from, to := a.Source.Fields()[a.origins[field].Field].Type, a.fields[field].Type
+	if element, isArray := to.Elem(); isArray && element.Is(types.Timestamptz) && from.Is(types.ArrayOf(types.Timestamp)) {
+		return true // INT96 does not say that it is UTC
+	}
+	both := func(kinds ...types.Type) bool {
+		return (from.Is(kinds[0]) || from.Is(kinds[1])) && (to.Is(kinds[0]) || to.Is(kinds[1]))
+	}
+	_, fromScale, _ := from.PrecisionScale()
+	_, toScale, _ := to.PrecisionScale()
+	return from.Is(to) && fromScale == toScale || from.IsInteger() && to.IsInteger() ||
+		both(types.Timestamp, types.Timestamptz) || both(types.Bytea, types.Text)
+}
+
+func (a *adapted) Estimate(field int) Estimate {
+	origin := a.origins[field]
+	if origin.Field < 0 {
+		return Estimate{Min: origin.Constant, Max: origin.Constant, Distinct: 1, Nulls: float64(a.Rows()) * float64(vector.Bit(origin.Constant.Null))}
+	}
+	estimate := a.Source.Estimate(origin.Field)
+	if !a.isAsStored(field) {
+		estimate.Min, estimate.Max = types.Null, types.Null
+	}
+	return estimate
+}
+
+func (a *adapted) Segments(ctx context.Context, _ func(Bounded) bool) ([]Segment, error) {
+	stored, err := a.Source.Segments(ctx, func(Bounded) bool { return true })
+	segments := make([]Segment, len(stored))
+	for i, segment := range stored {
+		segments[i] = adaptedSegment{segment, a}
+	}
+	return segments, err
+}
+
+type adaptedSegment struct {
+	Segment
+	file *adapted
+}
+
+func (s adaptedSegment) Bounds(field int) Bounds {
+	origin := s.file.origins[field]
+	if value := origin.Constant; origin.Field < 0 {
+		return Bounds{Min: value, Max: value, NoNulls: !value.Null, AllNulls: value.Null}
+	}
+	bounds := s.Segment.Bounds(origin.Field)
+	if !s.file.isAsStored(field) {
+		bounds.Min, bounds.Max = types.Null, types.Null
+	}
+	return bounds
+}
+
+func (s adaptedSegment) Read(field int, request Request) (*vector.Vector, error) {
+	origin, to := s.file.origins[field], s.file.fields[field]
+	if origin.Field < 0 {
+		return constantColumn(to.Type.Class(), origin.Constant, s.Rows()), nil
+	}
+	column, err := s.Segment.Read(origin.Field, request)
+	if err != nil || s.file.isAsStored(field) {
+		return column, err
+	}
+	from := s.file.Source.Fields()[origin.Field].Type
+	cast, ok := fn.FindCast(from, to.Type, fn.Implicit)
+	if !ok {
+		return nil, pgerr.New(pgerr.DataCorrupted, "column %q has type %s, but a data file holds %s", to.Name, to.Type, from)
+	}
+	converted := expr.Call(cast, to.Type.Bare(), expr.Column(0, from))
+	if fit := fn.FindModCast(to.Type, fn.Assignment); fit != nil && to.Type.Mod != types.NoMod {
+		converted = expr.Call(fit, to.Type, converted)
+	}
+	results, err := eval.Compile([]*expr.Expr{converted}, eval.Layout{0: 0}, fn.DefaultEnv()).
+		Eval(&vector.Batch{Columns: []*vector.Vector{column}, Rows: column.Len()})
+	return results[0], err
+}
+
+// constantColumn repeats a value, at its narrowest.
+func constantColumn(class types.Class, value types.Value, rows int) *vector.Vector {
+	one, column := new(vector.Vector), new(vector.Vector)
+	if one.SetValues(class, value); class == types.ClassBytes && !value.Null {
+		column.Reset(vector.Int8, rows)
+		column.SetDict(one)
+	} else {
+		column.Repeat(one.Clone(), 0, rows)
+	}
+	return column
+}

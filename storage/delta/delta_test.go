@@ -1,0 +1,100 @@
+package delta_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/cache"
+	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/local"
+	"github.com/ursusd/ursusd/storage/storagetest"
+)
+
+func latest(t *testing.T, log *delta.Log, dir string) (storage.Source, error) {
+	store := &local.Store{Root: filepath.Dir(dir), Opened: func(*local.File) {}}
+	t.Cleanup(store.Close)
+	return log.Latest(t.Context(), store, filepath.Base(dir), cache.New(memory.NewPool(0)))
+}
+
+func TestReadsWhatDeltalakeReads(t *testing.T) {
+	// deltalake refuses the preview of type widening.
+	for _, want := range storagetest.Oracle(t, "delta", "*", "type-widening") {
+		t.Run(filepath.Base(want.Path), func(t *testing.T) {
+			source, err := latest(t, new(delta.Log), want.Path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want.Check(t, source, false)
+		})
+	}
+}
+
+const (
+	plainProtocol = `{"protocol":{"minReaderVersion":1}}`
+	oneColumn     = `{"metaData":{"schemaString":"{\"fields\":[{\"name\":\"x\",\"type\":\"long\"}]}"}}`
+)
+
+func commit(t *testing.T, dir string, version int, actions ...string) {
+	name := filepath.Join(dir, delta.LogDir, fmt.Sprintf("%020d.json", version))
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(name, []byte(strings.Join(actions, "\n")), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func add(path string) string {
+	return fmt.Sprintf(`{"add":{"path":%q,"stats":"{\"numRecords\":1}"}}`, path)
+}
+
+func TestSeesNewCommitsAndAReplacedTable(t *testing.T) {
+	dir, log := t.TempDir(), new(delta.Log)
+	expect := func(rows int64) {
+		t.Helper()
+		if source, err := latest(t, log, dir); err != nil || source.Rows() != rows {
+			t.Fatalf("got %v, want %d rows", err, rows)
+		}
+	}
+	commit(t, dir, 0, plainProtocol, oneColumn, add("a"), add("b"))
+	expect(2)
+	commit(t, dir, 1, add("c"), add("d"), `{"remove":{"path":"a"}}`)
+	expect(3)
+	if err := os.RemoveAll(dir); err != nil {
+		t.Fatal(err)
+	}
+	commit(t, dir, 0, plainProtocol, oneColumn)
+	commit(t, dir, 1, add("e"))
+	expect(1)
+}
+
+func TestRefusesWhatItCannotReadRight(t *testing.T) {
+	for name, c := range map[string]struct {
+		version int
+		action  string
+		code    pgerr.Code
+	}{
+		"variantType":          {1, `{"protocol":{"minReaderVersion":3,"readerFeatures":["variantType"]}}`, pgerr.FeatureNotSupported},
+		"outside its folder":   {1, add("../other/file.parquet"), pgerr.FeatureNotSupported},
+		"lacks version 1":      {2, add("a"), pgerr.DataCorrupted},
+		"unexpected EOF":       {1, `{"add":{`, pgerr.DataCorrupted},
+		"could not read \"t/a": {1, add("a"), pgerr.UndefinedFile},
+	} {
+		dir := filepath.Join(t.TempDir(), "t")
+		commit(t, dir, 0, plainProtocol, oneColumn)
+		commit(t, dir, c.version, c.action)
+		source, err := latest(t, new(delta.Log), dir)
+		if err == nil {
+			_, err = source.Segments(t.Context(), func(storage.Bounded) bool { return true })
+		}
+		if err == nil || pgerr.From(err).Code != c.code || !strings.Contains(err.Error(), name) {
+			t.Errorf("got %v, want %s about %s", err, c.code, name)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package delta
+
+import (
+	"encoding/json"
+	"strconv"
+	"sync"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// dataFile is a file of the table, shared by the versions that have it.
+type dataFile struct {
+	*fileAction
+	parse sync.Once
+	stats statistics
+}
+
+// statistics are by physical column name.
+type statistics struct {
+	Records    *int64                     `json:"numRecords"`
+	Min        map[string]json.RawMessage `json:"minValues"`
+	Max        map[string]json.RawMessage `json:"maxValues"`
+	NullCounts map[string]json.RawMessage `json:"nullCount"`
+}
+
+func (f *dataFile) statistics() *statistics {
+	f.parse.Do(func() {
+		if json.Unmarshal([]byte(f.Stats), &f.stats) != nil {
+			f.stats = statistics{}
+		}
+	})
+	return &f.stats
+}
+
+// bytesPerRow sizes a file that has no statistics.
+const bytesPerRow = 32
+
+func (f *dataFile) estimatedRows() int64 {
+	rows := f.Size / bytesPerRow
+	if records := f.statistics().Records; records != nil {
+		rows = *records
+	}
+	if f.DeletionVector != nil {
+		rows -= f.DeletionVector.Cardinality
+	}
+	return max(rows, 0)
+}
+
+// utc reads the log's values. It has no zone for a partition's timestamp, which is taken to be UTC.
+var utc = fn.DefaultEnv()
+
+func (f *dataFile) partitionValue(c column, t types.Type) (types.Value, error) {
+	switch text := f.PartitionValues[c.physicalName]; {
+	case text == "":
+		return types.Null, nil
+	case t.Is(types.Bytea):
+		return types.Value{Str: text}, nil
+	default:
+		return codec.Input(t, text, utc)
+	}
+}
+
+// loggedFile is what the log alone tells of a file.
+type loggedFile struct {
+	*dataFile
+	schema *schema
+}
+
+// exactDigits is the precision up to which a decimal survives the writers that print it through a float.
+const exactDigits = 15
+
+func (f loggedFile) Bounds(field int) storage.Bounds {
+	c, t := f.schema.columns[field], f.schema.fields[field].Type
+	b := storage.Bounds{Min: types.Null, Max: types.Null}
+	if c.isPartition {
+		if value, err := f.partitionValue(c, t); err == nil {
+			b = storage.Bounds{Min: value, Max: value, NoNulls: !value.Null, AllNulls: value.Null}
+		}
+		return b
+	}
+	s := f.statistics()
+	if nulls, err := strconv.ParseInt(string(s.NullCounts[c.physicalName]), 10, 64); err == nil {
+		b.NoNulls, b.AllNulls = nulls == 0, s.Records != nil && nulls == *s.Records
+	}
+	precision, _, _ := t.PrecisionScale()
+	if t.Class() == types.ClassFloat || t.Is(types.Bytea) || t.Is(types.JSONB) || t.Is(types.Numeric) && precision > exactDigits {
+		return b
+	}
+	b.Min, b.Max = statistic(s.Min[c.physicalName], t), statistic(s.Max[c.physicalName], t)
+	// Writers cut strings short, and timestamps to milliseconds in either direction.
+	switch {
+	case t.Is(types.Text):
+		b.Max.Str += "\xff"
+	case t.Is(types.Timestamp) || t.Is(types.Timestamptz):
+		b.Min.Int, b.Max.Int = b.Min.Int-1000, b.Max.Int+1000
+	}
+	return b
+}
+
+func statistic(raw json.RawMessage, t types.Type) types.Value {
+	text := string(raw)
+	if text == "" || text == "null" || text[0] == '"' && json.Unmarshal(raw, &text) != nil {
+		return types.Null
+	}
+	value, err := codec.Input(t, text, utc)
+	if err != nil {
+		return types.Null
+	}
+	return value
+}

@@ -1,0 +1,177 @@
+package parquet
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/jsontext"
+	"github.com/ursusd/ursusd/internal/nested"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// leafCursor goes through a leaf's values, each of which has its two levels.
+type leafCursor struct {
+	column           *column
+	values           *vector.Vector
+	defined, repeats []int32
+	text             codec.Encoder
+	at               int
+}
+
+// assembler puts a nested field's rows back together from its leaves.
+type assembler struct {
+	leaves      []leafCursor
+	renames     map[string]string
+	parser      jsontext.Parser
+	items       nested.Builder
+	json, value []byte
+}
+
+func (g *rowGroup) readNested(d *decoder, field *column, renames map[string]string, out *vector.Vector) error {
+	a := &assembler{renames: renames}
+	for i := range field.leaves {
+		c, values := &field.leaves[i], new(vector.Vector)
+		chunk := &g.file.meta.RowGroups[g.number].Columns[c.leaf].MetaData
+		if chunk.NumValues > maxPageSize {
+			return errors.New("a nested column has too many values in one row group")
+		}
+		if err := d.decode(g.file.object, c, chunk, int(chunk.NumValues), storage.Request{Scratch: values}); err != nil {
+			return err
+		}
+		a.leaves = append(a.leaves, leafCursor{
+			column: c, values: values.Plain(new(vector.Vector)), text: codec.TextEncoder(c.sqlType, fn.DefaultEnv()),
+			defined: d.defined, repeats: d.repeats,
+		})
+	}
+	out.ResetBytes(g.Rows())
+	for row := range g.Rows() {
+		var err error
+		switch root := field.nested; {
+		case a.skipBelow(root, root.defined):
+			out.SetNull(row)
+			continue
+		case root.kind == listNode:
+			a.value, err = a.appendArray(a.value[:0], root)
+		default:
+			a.value, err = a.appendJSONB(a.value[:0], root)
+		}
+		if err != nil {
+			return err
+		}
+		out.SetBytes(row, a.value)
+	}
+	return nil
+}
+
+// skipBelow moves past n if it is defined to less than the level: it is then NULL, or empty.
+func (a *assembler) skipBelow(n *node, level int32) bool {
+	if first := &a.leaves[n.firstLeaf]; first.defined[first.at] >= level {
+		return false
+	}
+	for i := n.firstLeaf; i < n.endLeaf; i++ {
+		a.leaves[i].at++
+	}
+	return true
+}
+
+// entries counts off those of a list or map that is not NULL. The loop's body moves past each.
+func (a *assembler) entries(n *node) func(func(int) bool) {
+	return func(yield func(int) bool) {
+		if a.skipBelow(n, n.filled) {
+			return
+		}
+		first := &a.leaves[n.firstLeaf]
+		for i := 0; yield(i) && first.at < len(first.repeats) && first.repeats[first.at] == n.repeats; {
+			i++
+		}
+	}
+}
+
+func (a *assembler) appendArray(dst []byte, list *node) (_ []byte, err error) {
+	a.items.Reset()
+	element, leaf := list.children[0], &a.leaves[0]
+	for range a.entries(list) {
+		switch {
+		case a.skipBelow(element, element.defined):
+			a.items.AddNull()
+		case element.kind == leafNode:
+			a.items.AddRow(leaf.values, leaf.column.class, leaf.at)
+			leaf.at++
+		default:
+			if a.items.Data, err = a.appendJSONB(a.items.Data, element); err != nil {
+				return nil, err
+			}
+			a.items.End()
+		}
+	}
+	return a.items.AppendArray(dst, nested.Dim{Len: a.items.Len(), Lower: 1})
+}
+
+func (a *assembler) appendJSONB(dst []byte, n *node) ([]byte, error) {
+	a.json = a.appendJSON(a.json[:0], n)
+	return a.parser.Normalize(dst, nested.View(a.json))
+}
+
+func (a *assembler) appendJSON(dst []byte, n *node) []byte {
+	if a.skipBelow(n, n.defined) {
+		return append(dst, "null"...)
+	}
+	comma := func(i int) {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+	}
+	switch n.kind {
+	case leafNode:
+		return a.leaves[n.firstLeaf].appendJSON(dst)
+	case listNode:
+		dst = append(dst, '[')
+		for i := range a.entries(n) {
+			comma(i)
+			dst = a.appendJSON(dst, n.children[0])
+		}
+		return append(dst, ']')
+	case mapNode:
+		dst = append(dst, '{')
+		for i := range a.entries(n) {
+			comma(i)
+			start := len(dst)
+			if dst = a.appendJSON(dst, n.children[0]); dst[start] != '"' {
+				dst = jsontext.AppendQuoted(dst[:start], string(dst[start:]))
+			}
+			dst = a.appendJSON(append(dst, ':'), n.children[1])
+		}
+	default:
+		dst = append(dst, '{')
+		for i, child := range n.children {
+			comma(i)
+			dst = a.appendJSON(append(jsontext.AppendQuoted(dst, cmp.Or(a.renames[child.name], child.name)), ':'), child)
+		}
+	}
+	return append(dst, '}')
+}
+
+// appendJSON spells the next value as to_jsonb does in UTC.
+func (c *leafCursor) appendJSON(dst []byte) []byte {
+	start, t := len(dst), c.column.sqlType
+	dst = c.text(dst, c.values, c.at)
+	c.at++
+	text := dst[start:]
+	switch {
+	case t.Is(types.Bool) && text[0] == 't':
+		return append(dst, "rue"...)
+	case t.Is(types.Bool):
+		return append(dst, "alse"...)
+	case t.Is(types.JSON) || t.Info().Category == 'N' && json.Valid(text):
+		return dst
+	case t.Is(types.Timestamp) || t.Is(types.Timestamptz):
+		text = bytes.Replace(bytes.Replace(text, []byte(" "), []byte("T"), 1), []byte("+00"), []byte("+00:00"), 1)
+	}
+	return jsontext.AppendQuoted(dst[:start], string(text))
+}

@@ -1,0 +1,151 @@
+package parquet
+
+import (
+	"errors"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// node is a part of a nested field.
+type node struct {
+	kind nodeKind
+	name string
+	// defined is the definition level from which it is not NULL.
+	defined int32
+	// A list or a map has entries from the definition level filled on, and each but the first has the repetition level repeats.
+	filled, repeats int32
+	// children are a struct's fields, a list's element, or a map's key and value.
+	children []*node
+	// leaves are those of its field's that lie within it.
+	firstLeaf, endLeaf int
+}
+
+type nodeKind uint8
+
+const (
+	leafNode nodeKind = iota
+	structNode
+	listNode
+	mapNode
+)
+
+// maxNesting bounds the depth of a schema.
+const maxNesting = 100
+
+// schemaReader walks the footer's schema, which lists a tree depth first.
+type schemaReader struct {
+	elements []format.SchemaElement
+	// leaves are those of the top-level field at hand, and before counts the earlier ones.
+	leaves []column
+	before int
+}
+
+// levels are the greatest definition and repetition levels at some depth of a schema.
+type levels struct {
+	defined, repeats int32
+	depth            int
+}
+
+// field reads the next element as a field, with its own repetition.
+func (r *schemaReader) field(at levels) (*node, error) {
+	if len(r.elements) == 0 {
+		return nil, errors.New("its schema ends early")
+	}
+	switch e := &r.elements[0]; e.RepetitionType.V {
+	case format.Optional:
+		at.defined++
+	case format.Repeated: // with no annotation, a list of what it holds
+		return r.repeated(&node{kind: listNode, name: e.Name}, at, false)
+	}
+	return r.value(at)
+}
+
+// value reads the next element, whose repetition has been counted.
+func (r *schemaReader) value(at levels) (_ *node, err error) {
+	e := &r.elements[0]
+	r.elements = r.elements[1:]
+	n := &node{name: e.Name, defined: at.defined, firstLeaf: len(r.leaves)}
+	if at.depth++; at.depth > maxNesting {
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a Parquet schema is nested more than %d deep", maxNesting)
+	}
+	if e.NumChildren.V <= 0 {
+		c := column{name: e.Name, leaf: r.before + len(r.leaves), physical: e.Type.V, levels: at}
+		if c.sqlType, err = c.describe(e); err != nil {
+			return nil, err
+		}
+		c.class = c.sqlType.Class()
+		r.leaves, n.endLeaf = append(r.leaves, c), len(r.leaves)+1
+		return n, nil
+	}
+	if e.NumChildren.V == 1 && len(r.elements) > 0 && r.elements[0].RepetitionType.V == format.Repeated {
+		inner := &r.elements[0]
+		switch n.kind = collectionKind(e); {
+		case n.kind == mapNode && inner.NumChildren.V == 2:
+			return r.repeated(n, at, true)
+		case n.kind != structNode:
+			// In the older layouts the repeated element is itself the list's.
+			n.kind = listNode
+			wraps := inner.NumChildren.V == 1 && inner.Name != "array" && inner.Name != e.Name+"_tuple" &&
+				len(r.elements) > 1 && r.elements[1].RepetitionType.V != format.Repeated
+			return r.repeated(n, at, wraps)
+		}
+	}
+	n.kind = structNode
+	return n, r.fields(n, e.NumChildren.V, at)
+}
+
+func collectionKind(e *format.SchemaElement) nodeKind {
+	_, isList := e.LogicalType.Value.(*format.ListType)
+	_, isMap := e.LogicalType.Value.(*format.MapType)
+	switch converted := e.ConvertedType; {
+	case isList || converted.Valid && converted.V == deprecated.List:
+		return listNode
+	case isMap || converted.Valid && (converted.V == deprecated.Map || converted.V == deprecated.MapKeyValue):
+		return mapNode
+	}
+	return structNode
+}
+
+func (r *schemaReader) fields(n *node, count int32, at levels) error {
+	for range count {
+		child, err := r.field(at)
+		if err != nil {
+			return err
+		}
+		n.children = append(n.children, child)
+	}
+	n.endLeaf = len(r.leaves)
+	return nil
+}
+
+// repeated reads the repeated element of a list or map. If that only wraps the entries, its fields are n's children.
+func (r *schemaReader) repeated(n *node, at levels, wraps bool) (*node, error) {
+	n.defined, n.firstLeaf = at.defined, len(r.leaves)
+	at.defined, at.repeats = at.defined+1, at.repeats+1
+	n.filled, n.repeats = at.defined, at.repeats
+	if wraps {
+		count := r.elements[0].NumChildren.V
+		r.elements = r.elements[1:]
+		return n, r.fields(n, count, at)
+	}
+	element, err := r.value(at)
+	n.children, n.endLeaf = []*node{element}, len(r.leaves)
+	return n, err
+}
+
+// sqlType is that of a top-level field: an array for a list, and jsonb for anything else that is nested.
+func (n *node) sqlType(leaves []column) types.Type {
+	switch {
+	case n.kind == leafNode:
+		return leaves[0].sqlType
+	case n.kind != listNode:
+		return types.JSONB
+	case n.children[0].kind == leafNode:
+		return types.ArrayOf(leaves[0].sqlType)
+	}
+	return types.ArrayOf(types.JSONB)
+}
