@@ -24,8 +24,8 @@ func AppendBounds(dst []byte, dims []nested.Dim) []byte {
 	return dst
 }
 
-// Brackets spells the nesting of an array.
-type Brackets struct{ Open, Separator, Close string }
+// Brackets spells the nesting of an array. Outer separates the items of its first dimension, and Inner those of others.
+type Brackets struct{ Open, Close, Outer, Inner string }
 
 // Append appends an array's elements in nested brackets.
 func (b Brackets) Append(dst []byte, array nested.Array, element func([]byte, nested.Item) []byte) []byte {
@@ -36,8 +36,10 @@ func (b Brackets) Append(dst []byte, array nested.Array, element func([]byte, ne
 func (b Brackets) appendDim(dst []byte, array nested.Array, dim int, next *int, element func([]byte, nested.Item) []byte) []byte {
 	dst = append(dst, b.Open...)
 	for i := 0; array.Rank() > 0 && i < array.Dim(dim).Len; i++ {
-		if i > 0 {
-			dst = append(dst, b.Separator...)
+		if i > 0 && dim == 0 {
+			dst = append(dst, b.Outer...)
+		} else if i > 0 {
+			dst = append(dst, b.Inner...)
 		}
 		if dim+1 < array.Rank() {
 			dst = b.appendDim(dst, array, dim+1, next, element)
@@ -58,11 +60,7 @@ func outputArray(t types.Type, env *fn.Env) Encoder {
 			return append(dst, "NULL"...)
 		}
 		buf = encode(buf[:0], item)
-		text := nested.View(buf)
-		if text != "" && !strings.EqualFold(text, "NULL") && !strings.ContainsAny(text, `{},"\`+spaces) {
-			return append(dst, text...)
-		}
-		return appendQuoted(dst, text, '\\')
+		return AppendArrayElement(dst, nested.View(buf))
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		array := nested.ReadArray(v.Str(row))
@@ -70,8 +68,16 @@ func outputArray(t types.Type, env *fn.Env) Encoder {
 		if slices.ContainsFunc(dims, func(dim nested.Dim) bool { return dim.Lower != 1 }) {
 			dst = append(AppendBounds(dst, dims), '=')
 		}
-		return Brackets{"{", ",", "}"}.Append(dst, array, element)
+		return Brackets{"{", "}", ",", ","}.Append(dst, array, element)
 	}
+}
+
+// AppendArrayElement appends an element's text to an array literal, in quotes if it needs them.
+func AppendArrayElement(dst []byte, text string) []byte {
+	if text != "" && !strings.EqualFold(text, "NULL") && !strings.ContainsAny(text, `{},"\`+spaces) {
+		return append(dst, text...)
+	}
+	return appendQuoted(dst, text, '\\')
 }
 
 // appendQuoted puts text in double quotes, doubles its backslashes and escapes its quotes.

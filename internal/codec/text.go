@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/jsonpath"
 	"github.com/ursusd/ursusd/internal/jsontext"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
@@ -33,6 +34,13 @@ func init() {
 	codecs[types.JSONB.OID] = textCodec(versionByte, func(types.Type, *fn.Env) Decoder {
 		return new(jsontext.Parser).Normalize
 	})
+	codecs[types.JSONPath.OID] = textCodec(versionByte, always[Decoder](func(dst []byte, text string) ([]byte, error) {
+		path, err := jsonpath.Parse(text)
+		if err != nil {
+			return dst, err
+		}
+		return append(dst, path.String()...), nil
+	}))
 	codecs[types.Char.OID] = codec{
 		input: always[Decoder](inputChar), output: always[Encoder](outputChar),
 		receive: always[Decoder](func(dst []byte, data string) ([]byte, error) {

@@ -29,6 +29,12 @@ func (d Decimal) Floor() (Decimal, error) {
 	return whole, nil
 }
 
+// Ceil returns the least integer that is not below d.
+func (d Decimal) Ceil() (Decimal, error) {
+	floor, err := d.Neg().Floor()
+	return floor.Neg(), err
+}
+
 // Int64 rounds d to an integer, if it is finite and that fits.
 func (d Decimal) Int64() (int64, bool) {
 	whole, small := d.Round(0).Int128()

@@ -67,6 +67,12 @@ func (d Decimal) Float64() float64 {
 	return f
 }
 
+// The significant digits that always survive in a real and in a double precision.
+const (
+	RealDigits   = 6
+	DoubleDigits = 15
+)
+
 // FromFloat rounds f to a number of significant digits.
 func FromFloat(f float64, digits int) Decimal {
 	var buf [32]byte

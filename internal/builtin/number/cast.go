@@ -13,12 +13,6 @@ import (
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
-// A float becomes a numeric with the digits that always survive in it.
-const (
-	realDigits   = 6
-	doubleDigits = 15
-)
-
 func init() {
 	def.Cast(fn.Implicit, "(T) float4"+integers, def.Pure1(func(x int64) float64 { return float64(float32(x)) }))
 	def.Cast(fn.Implicit, "(float4) float8", def.Same)
@@ -28,8 +22,8 @@ func init() {
 	}))
 	def.Cast(fn.Assignment, "(float4) T"+integers, def.NewKernel(floatsToInts))
 	def.Cast(fn.Assignment, "(float8) T"+integers, def.NewKernel(floatsToInts))
-	def.Cast(fn.Assignment, "(float4) numeric", def.Pure1(func(x float64) numeric { return decimal.FromFloat(x, realDigits) }))
-	def.Cast(fn.Assignment, "(float8) numeric", def.Pure1(func(x float64) numeric { return decimal.FromFloat(x, doubleDigits) }))
+	def.Cast(fn.Assignment, "(float4) numeric", def.Pure1(func(x float64) numeric { return decimal.FromFloat(x, decimal.RealDigits) }))
+	def.Cast(fn.Assignment, "(float8) numeric", def.Pure1(func(x float64) numeric { return decimal.FromFloat(x, decimal.DoubleDigits) }))
 	def.Cast(fn.Assignment, "(numeric) T"+integers, withShortcut(scaledToInts, def.Rows(func(r *def.Row) (int64, error) {
 		return ToInteger(r.Decimal(0), r.Result)
 	})))

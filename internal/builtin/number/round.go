@@ -27,10 +27,7 @@ func init() {
 	def.Scalar("trunc(numeric, int4) numeric total", docTrunc,
 		towardZero.body(def.Pure2(func(d numeric, scale int64) numeric { return d.Trunc(int(scale)) })))
 	def.Scalar("floor(numeric) numeric", docFloor, down.body(def.Try1(numeric.Floor)))
-	def.Scalar("ceil ceiling(numeric) numeric", docCeil, up.body(def.Try1(func(d numeric) (numeric, error) {
-		floor, err := d.Neg().Floor()
-		return floor.Neg(), err
-	})))
+	def.Scalar("ceil ceiling(numeric) numeric", docCeil, up.body(def.Try1(numeric.Ceil)))
 }
 
 // body rounds to an integer, or to the scale of a constant second argument.

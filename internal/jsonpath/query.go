@@ -1,0 +1,265 @@
+package jsonpath
+
+import (
+	"strconv"
+
+	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/jsontext"
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+type value = jsontext.Value
+
+// maxValues bounds a sequence, which a few wildcards can make exponentially long.
+const maxValues = 1 << 26
+
+// Failure is an error that depends on the data. Predicates and silent queries suppress it.
+type Failure struct{ report error }
+
+func (f Failure) Error() string { return f.report.Error() }
+
+// Unwrap returns the report.
+func (f Failure) Unwrap() error { return f.report }
+
+func failure(code pgerr.Code, format string, args ...any) error {
+	return Failure{pgerr.New(code, format, args...)}
+}
+
+// scope is what a part of a path can see.
+type scope struct {
+	root, vars, current value
+	last                int
+	lax                 bool
+}
+
+// Query returns what the path finds in a jsonb value. vars is an object of the path's variables.
+func (p *Path) Query(root, vars jsontext.Value) ([]jsontext.Value, error) {
+	if vars.Kind() != jsontext.Object {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, `"vars" argument is not an object`)
+	}
+	return scope{root: root, vars: vars, lax: !p.strict}.evaluate(p.root)
+}
+
+func (s scope) evaluate(n *node) ([]value, error) {
+	switch {
+	case n.isPredicate():
+		t, err := s.test(n)
+		return []value{truthValues[t]}, err
+	case n.kind == additive || n.kind == multiplicative:
+		return s.arithmetic(n)
+	case n.kind == unary:
+		return s.signs(n)
+	case n.kind == literal:
+		return []value{value(n.text)}, nil
+	case n.kind == variable:
+		if v := s.vars.Field(n.text); v != "" {
+			return []value{v}, nil
+		}
+		return nil, pgerr.New(pgerr.UndefinedObject, `could not find jsonpath variable "%s"`, n.text)
+	case n.kind == symbol && n.text == "$":
+		return []value{s.root}, nil
+	case n.kind == symbol && n.text == "@":
+		return []value{s.current}, nil
+	case n.kind == symbol:
+		return []value{value(strconv.Itoa(s.last))}, nil
+	}
+	// What the base found before it failed still counts, for a silent query.
+	bases, baseErr := s.evaluate(n.base)
+	if n.kind == member || n.kind == anyMember || n.kind == filter || n.kind == method && methods[n.text] != nil {
+		bases = s.unwrap(bases)
+	}
+	var found []value
+	for _, v := range bases {
+		var err error
+		if found, err = s.access(found, n, v); err != nil {
+			return found, err
+		}
+		if len(found) > maxValues {
+			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "jsonpath finds too many values")
+		}
+	}
+	return found, baseErr
+}
+
+func appendElements(dst []value, v value) []value {
+	if v.Kind() != jsontext.Array {
+		return append(dst, v)
+	}
+	for _, element := range v.Elements {
+		dst = append(dst, element)
+	}
+	return dst
+}
+
+func appendMembers(dst []value, object value) []value {
+	for _, v := range object.Members {
+		dst = append(dst, v)
+	}
+	return dst
+}
+
+// unwrap replaces arrays by their elements, in lax mode.
+func (s scope) unwrap(values []value) (unwrapped []value) {
+	if !s.lax {
+		return values
+	}
+	for _, v := range values {
+		unwrapped = appendElements(unwrapped, v)
+	}
+	return unwrapped
+}
+
+// structural reports that a value lacks what accessor n wants, unless the mode or an earlier .** excuses it.
+func (s scope) structural(n *node, code pgerr.Code, format string, args ...any) error {
+	for ; n != nil && !s.lax; n = n.base {
+		s.lax = n.kind == descendants
+	}
+	if s.lax {
+		return nil
+	}
+	return failure(code, format, args...)
+}
+
+func (s scope) access(found []value, n *node, v value) ([]value, error) {
+	const only = "jsonpath %s can only be applied to an %s"
+	isObject, indexable := v.Kind() == jsontext.Object, v.Kind() == jsontext.Array || s.lax
+	switch {
+	case n.kind == member && !isObject:
+		return found, s.structural(n, pgerr.SQLJSONMemberNotFound, only, "member accessor", "object")
+	case n.kind == member:
+		if field := v.Field(n.text); field != "" {
+			return append(found, field), nil
+		}
+		return found, s.structural(n, pgerr.SQLJSONMemberNotFound, `JSON object does not contain key "%s"`, n.text)
+	case n.kind == anyMember && !isObject:
+		return found, s.structural(n, pgerr.SQLJSONObjectNotFound, only, "wildcard member accessor", "object")
+	case n.kind == anyMember:
+		return appendMembers(found, v), nil
+	case n.kind == anyElement && !indexable:
+		return found, s.structural(n, pgerr.SQLJSONArrayNotFound, only, "wildcard array accessor", "array")
+	case n.kind == anyElement:
+		return appendElements(found, v), nil
+	case n.kind == subscripts && !indexable:
+		return found, s.structural(n, pgerr.SQLJSONArrayNotFound, only, "array accessor", "array")
+	case n.kind == subscripts:
+		return s.subscript(found, n, appendElements(nil, v))
+	case n.kind == descendants:
+		return descend(found, n, v, 0), nil
+	case n.kind == filter:
+		s.current = v
+		t, err := s.test(n.args[0])
+		if t == yes {
+			found = append(found, v)
+		}
+		return found, err
+	case n.text == "type":
+		return append(found, value(quoted(v.Kind().String()))), nil
+	case n.text == "size" && !indexable:
+		return found, s.structural(n, pgerr.SQLJSONArrayNotFound, only, "item method .size()", "array")
+	case n.text == "size":
+		return append(found, value(strconv.Itoa(len(appendElements(nil, v))))), nil
+	}
+	result, err := methods[n.text](n.text, v)
+	if err != nil {
+		return found, err
+	}
+	return append(found, result), nil
+}
+
+func descend(found []value, n *node, v value, level int) []value {
+	if level >= n.from || n.from == lastLevel && level > 0 && v.Kind().IsScalar() {
+		found = append(found, v)
+	}
+	var children []value
+	switch {
+	case level >= n.to:
+	case v.Kind() == jsontext.Object:
+		children = appendMembers(nil, v)
+	case v.Kind() == jsontext.Array:
+		children = appendElements(nil, v)
+	}
+	for _, child := range children {
+		found = descend(found, n, child, level+1)
+	}
+	return found
+}
+
+func (s scope) subscript(found []value, n *node, elements []value) ([]value, error) {
+	s.last = len(elements) - 1
+	for i := 0; i < len(n.args) && len(found) <= maxValues; i += 2 {
+		from, err := s.index(n.args[i])
+		to := from
+		if err == nil && n.args[i+1] != nil {
+			to, err = s.index(n.args[i+1])
+		}
+		if err == nil && (from < 0 || from > to || to > s.last) {
+			err = s.structural(n, pgerr.InvalidSQLJSONSubscript, "jsonpath array subscript is out of bounds")
+		}
+		if err != nil {
+			return found, err
+		}
+		if from, to = max(from, 0), min(to, s.last); from <= to {
+			found = append(found, elements[from:to+1]...)
+		}
+	}
+	return found, nil
+}
+
+func (s scope) index(n *node) (int, error) {
+	values, err := s.evaluate(n)
+	if err != nil {
+		return 0, err
+	}
+	if !isSingleNumber(values) {
+		return 0, failure(pgerr.InvalidSQLJSONSubscript, "jsonpath array subscript is not a single numeric value")
+	}
+	if i, fits := values[0].Decimal().Trunc(0).Int64(); fits && i == int64(int32(i)) {
+		return int(i), nil
+	}
+	return 0, failure(pgerr.InvalidSQLJSONSubscript, "jsonpath array subscript is out of integer range")
+}
+
+func isSingleNumber(values []value) bool {
+	return len(values) == 1 && values[0].Kind() == jsontext.Number
+}
+
+var operations = map[string]func(a, b decimal.Decimal) (decimal.Decimal, error){
+	"+": decimal.Decimal.Add, "-": decimal.Decimal.Sub, "*": decimal.Decimal.Mul, "/": decimal.Decimal.Div, "%": decimal.Decimal.Mod,
+}
+
+func (s scope) arithmetic(n *node) ([]value, error) {
+	var operands [2]decimal.Decimal
+	for i, side := range []string{"left", "right"} {
+		values, err := s.evaluate(n.args[i])
+		if err != nil {
+			return nil, err
+		}
+		if values = s.unwrap(values); !isSingleNumber(values) {
+			return nil, failure(pgerr.SingletonSQLJSONItemRequired, "%s operand of jsonpath operator %s is not a single numeric value", side, n.text)
+		}
+		operands[i] = values[0].Decimal()
+	}
+	result, err := operations[n.text](operands[0], operands[1])
+	if err != nil {
+		return nil, Failure{err}
+	}
+	return []value{value(result.String())}, nil
+}
+
+func signed(sign string, d decimal.Decimal) decimal.Decimal {
+	if sign == "-" {
+		return d.Neg()
+	}
+	return d
+}
+
+func (s scope) signs(n *node) (found []value, err error) {
+	operands, err := s.evaluate(n.args[0])
+	for _, v := range s.unwrap(operands) {
+		if v.Kind() != jsontext.Number {
+			return found, failure(pgerr.SQLJSONNumberNotFound, "operand of unary jsonpath operator %s is not a numeric value", n.text)
+		}
+		found = append(found, value(signed(n.text, v.Decimal()).String()))
+	}
+	return found, err
+}
