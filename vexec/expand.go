@@ -7,6 +7,7 @@ import (
 	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
 )
@@ -43,7 +44,7 @@ type generation struct {
 	parents []uint32 // of the pending rows
 	used    int
 	done    bool
-	rows    []uint32 // of pending, for each output row, or noRow
+	rows    []uint32 // of pending, for each output row, or keys.NoRow
 	padder  padder
 }
 
@@ -120,7 +121,7 @@ func (e *expander) nextParent(b *vector.Batch) (int, error) {
 func (e *expander) add(parent int, ordinal int64) {
 	e.parents, e.ordinals = append(e.parents, uint32(parent)), append(e.ordinals, ordinal)
 	for _, g := range e.calls {
-		row := noRow
+		row := keys.NoRow
 		if !g.done && int(g.parents[g.used]) == parent {
 			row = uint32(g.used)
 			g.used++

@@ -21,10 +21,10 @@ type join struct {
 
 	build, probe         plan.Node
 	keys                 []keys.Key
-	buildKeys, probeKeys []*expr.Expr
-	test                 *expr.Expr // Test, unless it became the key
-	nullAware            bool       // Test became the key
-	band                 *band      // for a join with no keys but an inequality
+	buildKeys, probeKeys []*expr.Expr // those of keys, then those of limits
+	test                 *expr.Expr   // Test, unless it became the key
+	nullAware            bool         // Test became the key
+	limits               []limit
 
 	// stored lists the build columns that the table keeps; the output and the conditions use them.
 	stored, probeColumns []plan.Column
@@ -71,7 +71,7 @@ func (j *join) chooseKeys() {
 	pairs := j.Keys
 	j.test = j.Test
 	if len(pairs) == 0 && len(j.Conds) == 0 && j.Test != nil && j.Test.Op == expr.OpEq {
-		if left, right, ok := sides(j.Test, j.Left, j.Right); ok {
+		if left, right, ok := plan.Sides(j.Test, j.Left, j.Right); ok {
 			pairs, j.test, j.nullAware = []plan.JoinKey{{Left: left, Right: right}}, nil, true
 		}
 	}
@@ -83,22 +83,7 @@ func (j *join) chooseKeys() {
 		j.probeKeys, j.buildKeys = append(j.probeKeys, probe), append(j.buildKeys, build)
 		j.keys = append(j.keys, keys.Key{Class: probe.Type.Class(), NullsMatch: pair.NullsMatch})
 	}
-	if len(pairs) == 0 {
-		j.chooseBand()
-	}
-}
-
-// sides returns the argument of a comparison that uses only a's columns, and the one that uses only b's.
-func sides(comparison *expr.Expr, a, b plan.Node) (ofA, ofB *expr.Expr, ok bool) {
-	within := func(e *expr.Expr, node plan.Node) bool {
-		has := needsOf(node.Columns())
-		return !e.Volatile() && !e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn && !has[e.Column] })
-	}
-	ofA, ofB = comparison.Args[0], comparison.Args[1]
-	if within(ofA, a) && within(ofB, b) {
-		return ofA, ofB, true
-	}
-	return ofB, ofA, within(ofB, a) && within(ofA, b)
+	j.chooseLimits()
 }
 
 // emitsPairs reports whether matches are output, rather than only noted.

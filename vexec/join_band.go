@@ -1,179 +1,158 @@
 package vexec
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
 	"github.com/ursusd/ursusd/vexec/sorting"
 )
 
-// band narrows a join with no equality by its inequalities. With the build
-// side sorted by the first one's expression, a probe row's candidates are a
-// run that binary searches find. The conditions still decide among them.
-type band struct {
-	// above says, for each of the join's keys, whether the build's value must be at least the probe's, or at most.
-	above []bool
+// limit is an inequality between an expression over each side of a join.
+type limit struct {
+	build, probe *expr.Expr
+	// above says that the build's value must be the greater, and strict that it may not be equal.
+	above, strict bool
 }
 
-func (j *join) chooseBand() {
-	for _, cond := range j.Conds {
-		if cond.Op < expr.OpLt || cond.Op > expr.OpGe || cond.CanFail() && len(j.Conds) > 1 && cond != j.Conds[0] && !isPlainArithmetic(cond) {
+// chooseLimits finds the inequalities that can narrow the search for matches. The conditions still decide.
+func (j *join) chooseLimits() {
+	for i, cond := range j.Conds {
+		if cond.Op < expr.OpLt || cond.Op > expr.OpGe || (i > 0 || len(j.keys) > 0) && !isPlainArithmetic(cond) {
 			continue
 		}
-		build, probe, ok := sides(cond, j.build, j.probe)
-		if !ok {
-			continue
+		if build, probe, ok := plan.Sides(cond, j.build, j.probe); ok {
+			j.limits = append(j.limits, limit{
+				build: expr.Key(build), probe: expr.Key(probe), strict: cond.Op == expr.OpLt || cond.Op == expr.OpGt,
+				above: (cond.Op == expr.OpGt || cond.Op == expr.OpGe) == (build == cond.Args[0]),
+			})
 		}
-		if j.band == nil {
-			j.band = &band{}
-		}
-		j.band.above = append(j.band.above, (cond.Op == expr.OpGt || cond.Op == expr.OpGe) == (build == cond.Args[0]))
-		j.buildKeys, j.probeKeys = append(j.buildKeys, expr.Key(build)), append(j.probeKeys, expr.Key(probe))
+	}
+	for _, l := range j.limits {
+		j.buildKeys, j.probeKeys = append(j.buildKeys, l.build), append(j.probeKeys, l.probe)
 	}
 }
 
 // isPlainArithmetic reports whether e can fail only by overflowing, which no earlier condition is written to prevent.
 func isPlainArithmetic(e *expr.Expr) bool {
 	return !e.Any(func(e *expr.Expr) bool {
-		return e.Op == expr.OpCall && !e.Fn.Total && e.Fn.Name != "+" && e.Fn.Name != "-"
+		if e.Op != expr.OpCall || e.Fn.Total {
+			return false
+		}
+		betweenDates := e.Fn.Cast && e.Type.Info().Category == 'D' && e.Args[0].Type.Info().Category == 'D'
+		return !betweenDates && e.Fn.Name != "+" && e.Fn.Name != "-"
 	})
 }
 
-// bandIndex is a build side in the order of the band's first key, less its rows with a NULL key.
+// bandIndex has the build rows sorted by their equal keys, if any, and then by
+// the first limit. A probe row's candidates are a run that binary searches find.
 type bandIndex struct {
-	*band
-	keys  []*vector.Vector
-	order []uint32
-	// envelopes has, for each key and position in order, the row with the
-	// greatest value so far (for above) or the least from there on. Each is
-	// sorted by its key, whether or not order is.
+	limits  []limit
+	nearest *plan.Nearest
+	values  []*vector.Vector // by limit
+	order   []uint32         // without the rows that a NULL keeps from matching
+	// groups has the positions in order of the rows with equal keys, under the first of those rows.
+	groups []span
+	// envelopes has, for each limit and position, the row with the greatest value
+	// so far in its group (for above) or the least from there on. Each is
+	// sorted by its limit within a group, whether or not order is.
 	envelopes [][]uint32
 }
 
-func (b *band) index(columns []*vector.Vector, pool *memory.Pool, threads int, parallel keys.Parallel) (*bandIndex, error) {
-	x := &bandIndex{band: b}
-	for _, column := range columns {
-		x.keys = append(x.keys, column.Flat(new(vector.Vector)))
+// fewRows is a number of candidates that is not worth searching.
+const fewRows = 16
+
+// newBandIndex returns nil if trying all the rows with equal keys is as good.
+func (j *join) newBandIndex(t *joinTable, pool *memory.Pool, parallel keys.Parallel) (*bandIndex, error) {
+	rows := t.rows.Rows
+	if len(j.limits) == 0 || rows <= fewRows || t.index != nil && t.index.MeanChain() <= fewRows {
+		return nil, nil
 	}
-	order, err := sorting.Order([]sorting.Key{{Column: x.keys[0]}}, x.keys[0].Len(), pool, threads, parallel)
+	if err := pool.Reserve(int64(rows) * int64(12+4*len(j.limits))); err != nil {
+		return nil, err
+	}
+	x := &bandIndex{limits: j.limits, groups: make([]span, 1)}
+	for _, column := range t.keys[len(j.keys):] {
+		x.values = append(x.values, column.Flat(new(vector.Vector)))
+	}
+	// A run is exact, and so can be cut short, only if it stands for every condition.
+	if j.Nearest != nil && len(j.limits) == len(j.Conds) &&
+		!slices.ContainsFunc(j.limits, func(l limit) bool { return !l.build.Equal(expr.Key(j.Nearest.Key)) }) {
+		x.nearest = j.Nearest
+	}
+	groupOf := make([]uint32, rows)
+	if t.index != nil {
+		groupOf, x.groups = t.index.Firsts(), make([]span, rows)
+	}
+	var groupColumn vector.Vector
+	groupColumn.Reset(vector.Int32, rows)
+	copy(vector.Data[uint32](&groupColumn), groupOf)
+	order, err := sorting.Order([]sorting.Key{{Column: &groupColumn}, {Column: x.values[0]}}, rows, pool, j.x.Threads, parallel)
 	if err != nil {
 		return nil, err
 	}
-	x.order = order[:0]
-	for _, row := range order {
-		if !anyNull(x.keys, int(row)) {
-			x.order = append(x.order, row)
+	x.order = slices.DeleteFunc(order, func(row uint32) bool { return groupOf[row] == keys.NoRow || anyNull(x.values, int(row)) })
+	for at, row := range x.order {
+		group := &x.groups[groupOf[row]]
+		if group.size() == 0 {
+			group.from = uint32(at)
 		}
+		group.to = uint32(at + 1)
 	}
-	n := len(x.order)
-	for k, column := range x.keys {
-		envelope := make([]uint32, n)
-		at, step := 0, 1
-		if !b.above[k] {
-			at, step = n-1, -1
-		}
-		for best := at; at >= 0 && at < n; at += step {
-			if step*vector.Compare(column, int(x.order[at]), column, int(x.order[best])) > 0 {
-				best = at
-			}
-			envelope[at] = x.order[best]
-		}
-		x.envelopes = append(x.envelopes, envelope)
+	for k := range x.limits {
+		x.envelopes = append(x.envelopes, x.envelope(k, groupOf))
 	}
-	return x, pool.Reserve(4 * int64(n*len(x.keys)))
+	return x, nil
+}
+
+func (x *bandIndex) envelope(k int, groupOf []uint32) []uint32 {
+	envelope, values := make([]uint32, len(x.order)), x.values[k]
+	at, step := 0, 1
+	if !x.limits[k].above {
+		at, step = len(x.order)-1, -1
+	}
+	for best := keys.NoRow; at >= 0 && at < len(x.order); at += step {
+		row := x.order[at]
+		if best == keys.NoRow || groupOf[row] != groupOf[best] || step*vector.Compare(values, int(row), values, int(best)) > 0 {
+			best = row
+		}
+		envelope[at] = best
+	}
+	return envelope
 }
 
 func anyNull(columns []*vector.Vector, row int) bool {
-	for _, column := range columns {
-		if column.IsNull(row) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(columns, func(column *vector.Vector) bool { return column.IsNull(row) })
 }
 
-// run returns the positions in order outside which nothing matches a probe row.
-func (x *bandIndex) run(probe []*vector.Vector, row int) (from, to int) {
-	if anyNull(probe, row) {
+// run returns the positions in order outside which nothing matches a probe row, or matters.
+func (x *bandIndex) run(group uint32, probe []*vector.Vector, row int) (from, to int) {
+	if group == keys.NoRow || anyNull(probe, row) {
 		return 0, 0
 	}
-	to = len(x.order)
-	for k, envelope := range x.envelopes {
-		past := int(vector.Bit(!x.above[k]))
-		at := sort.Search(len(envelope), func(i int) bool { return vector.Compare(x.keys[k], int(envelope[i]), probe[k], row) >= past })
-		if x.above[k] {
-			from = max(from, at)
+	from, to = int(x.groups[group].from), int(x.groups[group].to)
+	// search returns the first position whose value reaches that of v's row, or passes it.
+	search := func(k int, rows []uint32, v *vector.Vector, row int, passes bool) int {
+		least := int(vector.Bit(passes))
+		return from + sort.Search(to-from, func(i int) bool { return vector.Compare(x.values[k], int(rows[from+i]), v, row) >= least })
+	}
+	for k, l := range x.limits {
+		if at := search(k, x.envelopes[k], probe[k], row, l.above == l.strict); l.above {
+			from = at
 		} else {
-			to = min(to, at)
+			to = at
 		}
+	}
+	switch n := x.nearest; {
+	case n == nil || int64(to-from) <= n.Count:
+	case n.Greatest:
+		from = search(0, x.order, x.values[0], int(x.order[to-int(n.Count)]), false)
+	default:
+		to = search(0, x.order, x.values[0], int(x.order[from+int(n.Count)-1]), true)
 	}
 	return from, to
-}
-
-// loopMatcher pairs each probe row with every build row, or with those of its band.
-type loopMatcher struct {
-	rows int
-	band *bandIndex
-
-	keys         []*vector.Vector
-	flat         []vector.Vector
-	row, n       int // the probe row at hand, and how many there are
-	from, to     int // its remaining candidates
-	probe, build []uint32
-}
-
-func (m *loopMatcher) Start(columns []*vector.Vector, n int) {
-	m.keys, m.flat = m.keys[:0], vector.Sized(m.flat, len(columns))
-	for i, column := range columns {
-		m.keys = append(m.keys, column.Flat(&m.flat[i]))
-	}
-	m.row, m.n = -1, n
-	m.advance()
-}
-
-// fewRows is a build side too small to be worth searching.
-const fewRows = 16
-
-func (m *loopMatcher) isBanded() bool { return m.band != nil && m.rows > fewRows }
-
-func (m *loopMatcher) advance() {
-	m.row, m.from, m.to = m.row+1, 0, m.rows
-	if m.isBanded() && !m.Done() {
-		m.from, m.to = m.band.run(m.keys, m.row)
-	}
-}
-
-func (m *loopMatcher) Done() bool { return m.row >= m.n }
-
-func (m *loopMatcher) Skip(settled vector.Bitmap) {
-	if !m.Done() && settled.Get(m.row) {
-		m.advance()
-	}
-}
-
-func (m *loopMatcher) Next(limit int) (probe, build []uint32) {
-	if m.rows == 1 && m.row == 0 {
-		m.probe, m.build, m.row = vector.Sequence(m.probe, 0, m.n), vector.Sized(m.build, m.n), m.n
-		clear(m.build)
-		return m.probe, m.build
-	}
-	m.probe, m.build = vector.Sized(m.probe, limit), vector.Sized(m.build, limit)
-	n := 0
-	for n < limit && !m.Done() {
-		for ; m.from < m.to && n < limit; m.from, n = m.from+1, n+1 {
-			m.probe[n], m.build[n] = uint32(m.row), uint32(m.from)
-		}
-		if m.from >= m.to {
-			m.advance()
-		}
-	}
-	if m.isBanded() {
-		for i, position := range m.build[:n] {
-			m.build[i] = m.band.order[position]
-		}
-	}
-	return m.probe[:n], m.build[:n]
 }

@@ -48,13 +48,19 @@ func (j *join) openProber(w *worker, next push) push {
 
 func (j *join) newProber(w *worker) *joinProber {
 	p := &joinProber{
-		join: j, keyProgram: eval.Compile(j.probeKeys, layoutOf(j.probeColumns), w.Env),
-		out: j.newPairing(j.probeOut, j.buildOut), verdicts: newVerdictEmitter(j.Kind, positionsOf(j.probeOut, j.probeColumns)),
+		join: j,
+		out:  j.newPairing(j.probeOut, j.buildOut), verdicts: newVerdictEmitter(j.Kind, positionsOf(j.probeOut, j.probeColumns)),
 	}
-	if j.table.index != nil {
-		p.matcher = j.table.index.NewProber()
-	} else {
-		p.matcher = &loopMatcher{rows: j.table.rows.Rows, band: j.table.band}
+	loop := &loopMatcher{rows: j.table.rows.Rows, band: j.table.band}
+	if p.matcher = loop; j.table.index != nil {
+		loop.prober = j.table.index.NewProber()
+	}
+	probeKeys := j.probeKeys
+	if loop.band == nil {
+		probeKeys = probeKeys[:len(j.keys)]
+	}
+	if p.keyProgram = eval.Compile(probeKeys, layoutOf(j.probeColumns), w.Env); loop.band == nil && loop.prober != nil {
+		p.matcher = loop.prober
 	}
 	used := needs{}.and(j.Conds...).and(j.test)
 	probe, build := used.among(j.probeColumns), used.among(j.stored)
@@ -167,7 +173,7 @@ func (p *joinProber) pad(probe, build []uint32, rows int, last bool) (_, _ []uin
 	outProbe, outBuild := p.paddedProbe[:0], p.paddedBuild[:0]
 	padUpTo := func(end int) {
 		for ; p.emitted < end; p.emitted++ {
-			outProbe, outBuild = append(outProbe, uint32(p.emitted)), append(outBuild, noRow)
+			outProbe, outBuild = append(outProbe, uint32(p.emitted)), append(outBuild, keys.NoRow)
 		}
 	}
 	for i, row := range probe {
@@ -200,7 +206,7 @@ func (j *join) newPairing(probe, build []plan.Column) *pairing {
 	}
 }
 
-// of returns the listed pairs. If padded is set, build may include noRow.
+// of returns the listed pairs. If padded is set, build may include keys.NoRow.
 func (p *pairing) of(b *vector.Batch, probe, build []uint32, padded bool) *vector.Batch {
 	n := len(probe)
 	everyRowOnce := len(p.probe) > 0 && n == b.Rows && isSequence(probe)
@@ -214,7 +220,7 @@ func (p *pairing) of(b *vector.Batch, probe, build []uint32, padded bool) *vecto
 			p.out.Columns[i].Gather(column, probe)
 		}
 	}
-	if padded = padded && len(p.build) > 0 && slices.Contains(build, noRow); padded {
+	if padded = padded && len(p.build) > 0 && slices.Contains(build, keys.NoRow); padded {
 		p.padder.prepare(build)
 	}
 	for i, column := range p.build {

@@ -68,10 +68,11 @@ func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) 
 		t.rows.Columns[i] = asDictionary(column)
 	}
 	parallel := j.x.parallel(ctx, on)
-	if j.band != nil {
-		t.band, err = j.band.index(t.keys, on.pool, j.x.Threads, parallel)
-	} else if len(j.keys) > 0 {
-		t.index, err = keys.NewIndex(j.keys, t.keys, whole.Rows, on.pool, j.x.Threads, parallel)
+	if len(j.keys) > 0 {
+		t.index, err = keys.NewIndex(j.keys, t.keys[:len(j.keys)], whole.Rows, on.pool, j.x.Threads, parallel)
+	}
+	if err == nil {
+		t.band, err = j.newBandIndex(t, on.pool, parallel)
 	}
 	if err != nil {
 		return nil, err

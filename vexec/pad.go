@@ -1,14 +1,12 @@
 package vexec
 
 import (
+	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
-// noRow stands, in a list of rows, for one of NULLs.
-const noRow = ^uint32(0)
-
-// padder gathers lists of rows that may include noRow.
+// padder gathers lists of rows that may include keys.NoRow.
 type padder struct {
 	rows    []uint32
 	missing vector.Bitmap
@@ -18,7 +16,7 @@ type padder struct {
 func (p *padder) prepare(rows []uint32) {
 	p.rows, p.missing = vector.Sized(p.rows, len(rows)), p.missing.Zeroed(len(rows))
 	for i, row := range rows {
-		missing := vector.Bit(row == noRow)
+		missing := vector.Bit(row == keys.NoRow)
 		p.rows[i] = row + uint32(missing)
 		p.missing[i>>6] |= missing << (i & 63)
 	}

@@ -1,6 +1,7 @@
 package vexec
 
 import (
+	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -113,7 +114,7 @@ func (b *windowBlock) neighbour(call *windowCall, direction int64) windowFunctio
 				target = row + direction*offsets.Int(int(row))
 			}
 			if rows[i] = uint32(target); target < int64(partition.from) || target >= int64(partition.to) || offsets != nil && offsets.IsNull(int(row)) {
-				rows[i] = noRow
+				rows[i] = keys.NoRow
 			}
 		}
 		padder.prepare(rows)
@@ -127,7 +128,7 @@ func (b *windowBlock) neighbour(call *windowCall, direction int64) windowFunctio
 		found.Slice(b.column(args[2]), b.from, n)
 		both.Append(&found)
 		for i, row := range rows {
-			rows[i] = uint32(i + n*int(vector.Bit(row == noRow && !offsets.IsNull(b.from+i))))
+			rows[i] = uint32(i + n*int(vector.Bit(row == keys.NoRow && !offsets.IsNull(b.from+i))))
 		}
 		out.Gather(&both, rows)
 		return nil
@@ -144,7 +145,7 @@ func (b *windowBlock) frameValue(call *windowCall, last bool) windowFunction {
 		rows = vector.Sized(rows, len(b.partition))
 		for i := range rows {
 			nth := int64(1)
-			if rows[i] = noRow; len(args) > 1 {
+			if rows[i] = keys.NoRow; len(args) > 1 {
 				if nth = b.column(args[1]).Int(b.from + i); b.column(args[1]).IsNull(b.from + i) {
 					continue
 				}

@@ -112,25 +112,68 @@ func (p *Prober) Next(limit int) (probe, build []uint32) {
 // Done reports whether the batch has no candidates left.
 func (p *Prober) Done() bool { return p.done == len(p.rows) }
 
-// Matched marks the rows of the batch that have a match, in mask's memory. It
-// takes the place of Next, and stops at each row's first.
+// NoRow stands for none in a list of rows.
+const NoRow = ^uint32(0)
+
+// Matched marks the rows of the batch that have a match, in mask's memory. It takes the place of Next.
 func (p *Prober) Matched(mask vector.Bitmap, n int) vector.Bitmap {
-	mask = mask.Zeroed(n)
+	return p.eachFirst(mask.Zeroed(n), func(_, _ []uint32) {})
+}
+
+// First returns the first match of each row of the batch, or NoRow, in the memory of rows. It takes the place of Next.
+func (p *Prober) First(rows []uint32, n int) []uint32 {
+	rows = vector.Sized(rows, n)
+	for i := range rows {
+		rows[i] = NoRow
+	}
+	p.within = p.eachFirst(p.within.Zeroed(n), func(probe, build []uint32) {
+		for i, row := range probe {
+			rows[row] = build[i]
+		}
+	})
+	return rows
+}
+
+// eachFirst tries one candidate of every row at a time, until each has matched or has none left.
+func (p *Prober) eachFirst(matched vector.Bitmap, visit func(probe, build []uint32)) vector.Bitmap {
 	for len(p.rows) > 0 {
 		p.probe, p.build = append(p.probe[:0], p.rows...), append(p.build[:0], p.cursors...)
 		for i := range p.build {
 			p.build[i]--
 		}
-		matched, _ := p.confirm(p.probe, p.build)
-		for _, row := range matched {
-			mask.Set(int(row))
+		probe, build := p.confirm(p.probe, p.build)
+		visit(probe, build)
+		for _, row := range probe {
+			matched.Set(int(row))
 		}
-		if len(matched) == len(p.rows) {
+		if len(probe) == len(p.rows) {
 			break
 		}
-		p.advance(mask)
+		p.advance(matched)
 	}
-	return mask
+	return matched
+}
+
+// Firsts returns, for each row of the index, the first with the same keys, or NoRow if nothing can match it.
+func (x *Index) Firsts() []uint32 {
+	firsts, p := make([]uint32, x.rows), x.NewProber()
+	chunks(x.columns, 0, x.rows, func(part []*vector.Vector, from, n int) {
+		p.Start(part, n)
+		p.First(firsts[from:from+n], n)
+	})
+	return firsts
+}
+
+// MeanChain is how many rows there are for each bucket that has any.
+func (x *Index) MeanChain() int {
+	if x.unique {
+		return 1
+	}
+	used := uint64(0)
+	for _, head := range x.heads {
+		used += vector.Bit(head != 0)
+	}
+	return x.rows / int(used)
 }
 
 // advance moves each probe row past one candidate, and drops those that are marked as settled.

@@ -40,6 +40,8 @@ type Join struct {
 	// Sends lists the filters made from the keys of the side held in memory.
 	// That side runs first, so any scan within the other side may receive them.
 	Sends []FilterSource
+	// Nearest, if set, lets the join leave out the other matches of each streamed row.
+	Nearest *Nearest
 }
 
 // JoinKey is an equality between an expression over each side, both of one type.
@@ -47,6 +49,28 @@ type JoinKey struct {
 	Left, Right *expr.Expr
 	// NullsMatch makes it IS NOT DISTINCT FROM.
 	NullsMatch bool
+}
+
+// Nearest is the Count matches with the least or the greatest Key, and their ties. Key is over the side held in memory.
+type Nearest struct {
+	Key      *expr.Expr
+	Greatest bool
+	Count    int64
+}
+
+// Sides returns the argument of a comparison that uses only a's columns, and the one that uses only b's.
+func Sides(comparison *expr.Expr, a, b Node) (ofA, ofB *expr.Expr, ok bool) {
+	within := func(e *expr.Expr, node Node) bool {
+		columns := node.Columns()
+		return !e.Volatile() && !e.Any(func(e *expr.Expr) bool {
+			return e.Op == expr.OpColumn && !slices.ContainsFunc(columns, func(c Column) bool { return c.ID == e.Column })
+		})
+	}
+	ofA, ofB = comparison.Args[0], comparison.Args[1]
+	if within(ofA, a) && within(ofB, b) {
+		return ofA, ofB, true
+	}
+	return ofB, ofA, within(ofB, a) && within(ofA, b)
 }
 
 // FilterSource makes the set of values of Keys[Key] available under ID.
