@@ -82,7 +82,7 @@ func (b *binder) join(j *ast.Join, s *scope) source {
 	if j.Kind == "RIGHT" {
 		left, right = right, left
 	}
-	join := &plan.Join{Kind: joinKinds[j.Kind], Left: left.node, Right: right.node, Dependent: right.lateral && !padsLeft}
+	join := &plan.Join{Kind: joinKinds[j.Kind], Left: left.node, Right: right.node, Dependent: right.lateral && !padsLeft, Flipped: j.Kind == "RIGHT"}
 	result := source{node: b.joinOn(join, conds), lateral: left.lateral || right.lateral}
 	if join.Kind != plan.Inner {
 		pad(s.level, &join.Right, right.items)

@@ -103,6 +103,9 @@ func (b *binder) quantifiedArray(q *ast.Quantified, s *scope) *expr.Expr {
 	}
 	// A NULL of the element type stands in, to learn what the operator takes.
 	left, probe := b.operatorOperands(q.Operator, left, expr.Null(elementType), q.Pos())
+	if _, compares := comparisonOps[q.Operator]; compares {
+		left, probe = b.comparable(q.Operator, left, probe, q.Pos())
+	}
 	written := array
 	array = b.once(b.cast(array, arrayOf(probe.Type.Bare(), q.Pos())))
 	test := func(element *expr.Expr) *expr.Expr { return b.operator(q.Operator, left, element, q.Pos()) }

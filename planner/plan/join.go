@@ -29,6 +29,8 @@ type Join struct {
 	Conds []*expr.Expr
 	// Dependent lets Right use the columns of Left. It is rewritten away before execution.
 	Dependent bool
+	// Flipped notes that the query wrote the inputs the other way round, as a RIGHT JOIN.
+	Flipped bool
 	// Marker is a Mark join's result. With no Test it says whether there is a
 	// match. With one, it is Test ORed over the matches in three-valued logic.
 	// A Test of `left expression = right expression` is hashed if nothing else joins the sides.

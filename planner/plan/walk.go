@@ -224,3 +224,56 @@ func AnyExpr(n Node, match func(*expr.Expr) bool) (found bool) {
 	EachExpr(n, func(e *expr.Expr) { found = found || match(e) })
 	return found
 }
+
+// MapColumns returns a copy of n with f applied to each column that it defines
+// or passes on by name. References in expressions are left to MapExprs.
+func MapColumns(n Node, f func(Column) Column) Node {
+	columns := func(list []Column) []Column { return edited(list, func(c *Column) { *c = f(*c) }) }
+	assignments := func(list []Assignment) []Assignment {
+		return edited(list, func(a *Assignment) { a.Column = f(a.Column) })
+	}
+	switch n := n.(type) {
+	case *Scan:
+		return with(n, func(n *Scan) { n.Fields, n.Output = columns(n.Fields), columns(n.Output) })
+	case *Values:
+		return with(n, func(n *Values) { n.Output = columns(n.Output) })
+	case *UnionAll:
+		return with(n, func(n *UnionAll) { n.Output = columns(n.Output) })
+	case *CTEScan:
+		return with(n, func(n *CTEScan) { n.Output = columns(n.Output) })
+	case *Recursive:
+		return with(n, func(n *Recursive) { n.Output = columns(n.Output) })
+	case *Project:
+		return with(n, func(n *Project) { n.Output = assignments(n.Output) })
+	case *Join:
+		return with(n, func(n *Join) { n.Marker = f(n.Marker) })
+	case *Aggregate:
+		return with(n, func(n *Aggregate) {
+			n.Keys, n.Calls = assignments(n.Keys), edited(n.Calls, func(c *AggregateCall) { c.Column = f(c.Column) })
+		})
+	case *Window:
+		return with(n, func(n *Window) { n.Calls = edited(n.Calls, func(c *WindowCall) { c.Column = f(c.Column) }) })
+	case *Expand:
+		return with(n, func(n *Expand) {
+			n.Calls = edited(n.Calls, func(c *ExpandCall) { c.Output = columns(c.Output) })
+			if n.Ordinality != nil {
+				n.Ordinality = new(f(*n.Ordinality))
+			}
+		})
+	}
+	return n
+}
+
+func with[T any](n *T, edit func(*T)) *T {
+	n = Copy(n)
+	edit(n)
+	return n
+}
+
+func edited[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}

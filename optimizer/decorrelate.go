@@ -1,0 +1,155 @@
+package optimizer
+
+import (
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// decorrelate removes every Dependent join, innermost first.
+func (o *optimizer) decorrelate(root plan.Node) plan.Node {
+	return rewriteEach(root, func(j *plan.Join) plan.Node {
+		if !j.Dependent {
+			return j
+		}
+		left, right := outputOf(j.Left), outputOf(j.Right)
+		outer := expr.Used(keep(plan.Free(j.Right), func(ref *expr.Expr) bool { return left.Has(ref.Column) })...)
+		// A guard says which rows reach the subquery. It matters if the subquery can fail.
+		guards := keep(j.Conds, func(cond *expr.Expr) bool { return !cond.Uses(right) && !cond.Volatile() })
+		if len(guards) > 0 && !plan.CanFail(j.Right) {
+			guards = nil
+		}
+		if outer.Empty() && len(guards) == 0 {
+			j = plan.Copy(j)
+			j.Dependent = false
+			return j
+		}
+		if inlined := inlineLateral(j); inlined != nil {
+			return inlined
+		}
+		if o.on(unnestSubqueries) && len(guards) == 0 && !plan.Volatile(j.Right) {
+			if unnested := o.unnest(j, outer); unnested != nil {
+				return unnested
+			}
+		}
+		return o.joinOnDomain(j, outer, guards)
+	})
+}
+
+// inlineLateral runs a right side that reads no table directly on the left rows, or returns nil.
+//
+//	t, unnest(t.a) => Expand(t)
+func inlineLateral(j *plan.Join) plan.Node {
+	_, isExpand := j.Right.(*plan.Expand)
+	pads := j.Kind == plan.Left && isExpand
+	if j.Kind > plan.Single || j.Kind != plan.Inner && len(j.Conds) > 0 {
+		return nil
+	}
+	var graft func(plan.Node) plan.Node
+	graft = func(n plan.Node) plan.Node {
+		switch n := n.(type) {
+		case *plan.Values:
+			if len(n.Rows) == 1 && len(n.Output) == 0 {
+				return j.Left
+			}
+		case *plan.Project:
+			if input := graft(n.Input); input != nil && !pads {
+				return &plan.Project{Input: input, Output: append(plan.Passing(j.Left.Columns()), n.Output...)}
+			}
+		case *plan.Filter, *plan.Expand:
+			if input := graft(n.Inputs()[0]); input != nil && (j.Kind == plan.Inner || pads && n == j.Right) {
+				return withInput(n, input)
+			}
+		}
+		return nil
+	}
+	result := graft(j.Right)
+	if result == nil {
+		return nil
+	}
+	if pads {
+		result.(*plan.Expand).Outer = true
+	}
+	return plan.Filtered(result, j.Conds...)
+}
+
+// joinOnDomain is the general method of Neumann and Kemper, "Unnesting Arbitrary Queries".
+//
+// The domain is the distinct values of the outer columns that the subquery
+// uses. The subquery is computed for the whole domain at once, and joined back on those values.
+func (o *optimizer) joinOnDomain(j *plan.Join, outer expr.ColumnSet, guards []*expr.Expr) plan.Node {
+	left := j.Left
+	keys := keep(left.Columns(), func(c plan.Column) bool { return outer.Has(c.ID) })
+	if plan.Volatile(j.Right) && len(keys) > 0 {
+		// Each outer row must get a draw of its own.
+		number := o.ids.Ranking("row_number")
+		left, keys = &plan.Window{Input: left, Calls: []plan.WindowCall{number}}, append(keys, number.Column)
+	}
+	extra := o.spellings(keys)
+	if len(keys) == 0 {
+		extra = append(extra, o.ids.Assign("reached", expr.Bool(true)))
+	}
+	for _, a := range extra {
+		keys = append(keys, a.Column)
+	}
+	left = plan.Extended(left, extra...)
+
+	// The left columns keep their IDs above the join, so the shared rows take new ones.
+	columns := left.Columns()
+	rows := o.ids.With("outer_rows", o.withFreshIDs(left))
+	reader := plan.ScanOf(rows.ID, rows.Name, o.ids.Columns(columns))
+	toReader := plan.Replacing(columns, reader.Output)
+	distinct := &plan.Aggregate{Input: plan.Filtered(reader, expr.Map(guards, toReader.Apply)...)}
+	for _, key := range keys {
+		distinct.Keys = append(distinct.Keys, o.ids.Assign(key.Name, toReader[key.ID]))
+	}
+	d := &domain{optimizer: o, with: o.ids.With("domain", distinct), keys: keys, outer: outer, guarded: len(guards) > 0, widened: map[int]int{}}
+
+	join := plan.Copy(j)
+	right, copies := d.push(j.Right)
+	join.Left, join.Right, join.Dependent = plan.ScanOf(rows.ID, rows.Name, columns), right, false
+	join.Conds = append(plan.Matching(keys, copies), j.Conds...)
+	if j.Kind == plan.Single && plan.AtMostOneRow(j.Right) {
+		join.Kind = plan.Left
+	}
+	rows.Body, d.with.Body = d.with, exactly(join, j.Columns())
+	return rows
+}
+
+// spellings returns the text of each key that has values which are equal but
+// can be told apart, such as 1.0 and 1.00. The domain must keep both.
+func (o *optimizer) spellings(keys []plan.Column) (texts []plan.Assignment) {
+	for _, key := range keys {
+		t := key.Type
+		fixed := t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar))
+		if fixed || fn.OrderingOf(t).Key == nil && t.Class() != types.ClassFloat && t.Class() != types.ClassNumeric {
+			continue
+		}
+		if t.Is(types.Bpchar) {
+			texts = append(texts, o.ids.Assign("spelling", expr.Call(fn.Exact[*fn.Scalar]("octet_length", t), types.Int4, key.Ref())))
+		} else if cast, ok := fn.FindCast(t, types.Text, fn.Explicit); ok {
+			texts = append(texts, o.ids.Assign("spelling", expr.Call(cast, types.Text, key.Ref())))
+		}
+	}
+	return texts
+}
+
+// withFreshIDs returns a copy of a tree in which its output columns have new IDs.
+func (o *optimizer) withFreshIDs(root plan.Node) plan.Node {
+	columns := root.Columns()
+	fresh := o.ids.Columns(columns)
+	to := make(map[expr.ColumnID]expr.ColumnID, len(columns))
+	for i, c := range columns {
+		to[c.ID] = fresh[i].ID
+	}
+	s := plan.Replacing(columns, fresh)
+	return plan.Rewrite(root, func(n plan.Node) plan.Node {
+		return plan.MapColumns(plan.MapExprs(n, s.Apply), func(c plan.Column) plan.Column {
+			if id, renamed := to[c.ID]; renamed {
+				c.ID = id
+			}
+			return c
+		})
+	})
+}

@@ -1,0 +1,40 @@
+package optimizer
+
+import (
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// foldConstants computes what does not depend on a row.
+//
+//	1 + 2 => 3
+//
+// A plan is optimized for one execution, so stable functions fold too.
+func (o *optimizer) foldConstants(root plan.Node) plan.Node { return rewriteExprs(root, o.fold) }
+
+// fold leaves alone an expression that fails: it may be in a branch that no row reaches.
+func (o *optimizer) fold(e *expr.Expr) *expr.Expr {
+	if len(e.Args) == 0 && e.Op != expr.OpCall || !every(e.Args, isConst) || e.Volatile() {
+		return e
+	}
+	value, err := eval.Constant(e, o.Env)
+	if err != nil {
+		return e
+	}
+	return expr.Const(value, e.Type)
+}
+
+// tidy folds and simplifies an expression that a rule has built.
+func (o *optimizer) tidy(e *expr.Expr) *expr.Expr {
+	folds, simplifies := o.on(foldConstants), o.on(simplify)
+	return e.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if folds {
+			e = o.fold(e)
+		}
+		if simplifies {
+			e = o.simplifyExpr(e)
+		}
+		return e
+	})
+}

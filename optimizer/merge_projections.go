@@ -1,0 +1,30 @@
+package optimizer
+
+import (
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// mergeProjections folds a Project into the Project or Aggregate above it.
+// The executor computes equal subexpressions of one operator once, so this is
+// also what brings common subexpressions together.
+//
+// It is wrong for a volatile expression, which would be drawn once for each use.
+func (o *optimizer) mergeProjections(root plan.Node) plan.Node {
+	return plan.Rewrite(root, func(n plan.Node) plan.Node {
+		switch n.(type) {
+		case *plan.Project, *plan.Aggregate:
+		default:
+			return n
+		}
+		below, ok := n.Inputs()[0].(*plan.Project)
+		if !ok || plan.AnyExpr(below, (*expr.Expr).Volatile) {
+			return n
+		}
+		merged := plan.MapExprs(withInput(n, below.Input), definitions(below.Output).Apply)
+		if plan.AnyExpr(merged, func(e *expr.Expr) bool { return e.Larger(largestPushed) }) {
+			return n
+		}
+		return merged
+	})
+}

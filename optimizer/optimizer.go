@@ -1,0 +1,142 @@
+// Package optimizer rewrites a logical plan into one that the executor can run, and run fast.
+//
+// Every pass returns a plan with the same rows and the same output columns in
+// the same order. Until keys are extracted near the end, a join's conditions
+// are all in Conds and a scan's are in a Filter above it.
+//
+// A condition that can fail may go wherever PostgreSQL would put it, but is
+// never copied, and never meets rows that a subquery's correlation excludes.
+package optimizer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// Options are a statement's parameters and settings.
+type Options struct {
+	Env    *fn.Env
+	Params []types.Value
+	// Disabled names the rules to skip, or holds "all".
+	Disabled []string
+	// JoinOrder is "left" or "right" to keep that side's row order in each join, or empty.
+	JoinOrder string
+}
+
+// rule is a rewrite that can be switched off. No answer depends on one.
+type rule string
+
+const (
+	required rule = "" // the executor cannot run the plan without it
+
+	foldConstants    rule = "fold_constants"
+	simplify         rule = "simplify"
+	inlineCTEs       rule = "inline_ctes"
+	pushFilters      rule = "push_filters"
+	inferFilters     rule = "infer_filters"  // within push_filters
+	outerToInner     rule = "outer_to_inner" // within push_filters
+	semiJoins        rule = "semi_joins"     // within push_filters
+	unnestSubqueries rule = "unnest_subqueries"
+	shareSubplans    rule = "share_subplans"
+	pruneColumns     rule = "prune_columns"
+	mergeProjections rule = "merge_projections"
+	orderJoins       rule = "order_joins"
+	pushLimits       rule = "push_limits"
+	topK             rule = "top_k"
+	hashJoins        rule = "hash_joins"
+	joinFilters      rule = "join_filters"
+)
+
+type pass struct {
+	rule rule
+	run  func(*optimizer, plan.Node) plan.Node
+}
+
+var passes = []pass{
+	// Parameters become constants first, so that every rule can use their values.
+	{required, (*optimizer).bindParams},
+	{foldConstants, (*optimizer).foldConstants},
+	{simplify, (*optimizer).simplify},
+	{inlineCTEs, (*optimizer).inlineCTEs},
+	// Filters sink before decorrelation, which may put the outer rows behind a With.
+	{pushFilters, (*optimizer).pushFilters},
+	{required, (*optimizer).decorrelate},
+	// Subqueries are now plain joins, for filters to cross and to be inferred across.
+	{pushFilters, (*optimizer).pushAndInferFilters},
+	{simplify, (*optimizer).simplify},
+	// Repeats are found while they still look alike: before pruning and join ordering.
+	{shareSubplans, (*optimizer).shareSubplans},
+	{pruneColumns, (*optimizer).pruneColumns},
+	{required, (*optimizer).lowerAggregates},
+	{orderJoins, (*optimizer).orderJoins},
+	{required, (*optimizer).keepJoinOrder},
+	{pushLimits, (*optimizer).pushLimits},
+	{topK, (*optimizer).topK},
+	// From here on the plan is physical.
+	{hashJoins, (*optimizer).extractKeys},
+	{joinFilters, (*optimizer).sendJoinFilters},
+	{pushFilters, (*optimizer).filterInScans},
+	{required, (*optimizer).orderConditions},
+	{mergeProjections, (*optimizer).mergeProjections},
+	{pruneColumns, (*optimizer).pruneColumns},
+}
+
+// RuleNames lists the rules that Options.Disabled may name.
+func RuleNames() []string {
+	names := []string{string(inferFilters), string(outerToInner), string(semiJoins), string(unnestSubqueries)}
+	for _, p := range passes {
+		if p.rule != required {
+			names = append(names, string(p.rule))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+type optimizer struct {
+	Options
+	ids plan.IDs
+}
+
+func (o *optimizer) on(r rule) bool {
+	return r == required || !slices.Contains(o.Disabled, string(r)) && !slices.Contains(o.Disabled, "all")
+}
+
+// Optimize returns a plan to run. It leaves q unchanged.
+func Optimize(q *plan.Query, options Options) (*plan.Query, error) {
+	for _, name := range options.Disabled {
+		if name != "all" && !slices.Contains(RuleNames(), name) {
+			return nil, pgerr.New(pgerr.InvalidParameterValue, `there is no optimizer rule "%s"`, name).
+				WithHint("The rules are %s.", strings.Join(RuleNames(), ", "))
+		}
+	}
+	if len(options.Params) < len(q.Params) {
+		return nil, pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", len(options.Params)+1)
+	}
+	o := &optimizer{Options: options, ids: plan.IDs{Next: q.NextID}}
+	root := q.Root
+	for _, p := range passes {
+		if o.on(p.rule) {
+			root = p.run(o, root)
+		}
+	}
+	return &plan.Query{Root: root, Output: q.Output, Params: q.Params, NextID: o.ids.Next}, nil
+}
+
+func (o *optimizer) bindParams(root plan.Node) plan.Node {
+	if len(o.Params) == 0 {
+		return root
+	}
+	return rewriteExprs(root, func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpParam {
+			return expr.Const(o.Params[e.Param], e.Type)
+		}
+		return e
+	})
+}

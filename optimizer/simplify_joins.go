@@ -1,0 +1,150 @@
+package optimizer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// simplifyJoin returns a cheaper kind of join that gives the same rows once
+// conds are applied, and the conditions still to apply. It returns nil if there is none.
+func (o *optimizer) simplifyJoin(j *plan.Join, conds []*expr.Expr) (plan.Node, []*expr.Expr) {
+	switch {
+	case j.Kind == plan.Mark && o.on(semiJoins):
+		return markToSemi(j, conds)
+	case j.Kind >= plan.Left && j.Kind <= plan.Single && o.on(outerToInner):
+		return o.dropPadding(j, conds), conds
+	}
+	return nil, nil
+}
+
+func withKind(j *plan.Join, kind plan.JoinKind) *plan.Join {
+	j = plan.Copy(j)
+	j.Kind = kind
+	return j
+}
+
+// markToSemi makes a join do the filtering that its marker was for.
+//
+//	Filter(marker, Mark)     => Semi
+//	Filter(NOT marker, Mark) => Anti
+//
+// The second is wrong if the marker can be NULL, as for NOT IN over a NULL.
+func markToSemi(j *plan.Join, conds []*expr.Expr) (plan.Node, []*expr.Expr) {
+	marker := j.Marker.Ref()
+	matching := func(kind plan.JoinKind) *plan.Join {
+		join := withKind(j, kind)
+		if j.Test != nil {
+			join.Conds, join.Test = conjuncts(append(slices.Clip(j.Conds), j.Test)), nil
+		}
+		return join
+	}
+	switch {
+	case expr.Index(conds, marker) >= 0:
+		return plan.Extended(matching(plan.Semi), plan.Assignment{Column: j.Marker, Expr: expr.Bool(true)}), conds
+	case j.Test == nil && expr.Index(conds, expr.Not(marker)) >= 0:
+		return plan.Extended(matching(plan.Anti), plan.Assignment{Column: j.Marker, Expr: expr.Bool(false)}), conds
+	case j.Test != nil && neverNull(j.Test, j.Left, j.Right):
+		return matching(plan.Mark), conds
+	}
+	return nil, nil
+}
+
+// dropPadding stops an outer join from padding rows that conds would drop.
+//
+//	a LEFT JOIN b WHERE b.x > 0 => a JOIN b WHERE b.x > 0
+func (o *optimizer) dropPadding(j *plan.Join, conds []*expr.Expr) plan.Node {
+	rejects := func(side plan.Node) bool {
+		padded := outputOf(side)
+		return slices.ContainsFunc(conds, func(cond *expr.Expr) bool { return rejectsNulls(cond, padded) })
+	}
+	switch {
+	case j.Kind == plan.Single && plan.AtMostOneRow(j.Right):
+		return withKind(j, plan.Left)
+	case j.Dependent:
+		// Decorrelation must still see which conditions are the subquery's guard.
+	case j.Kind == plan.Left && rejects(j.Right):
+		return withKind(j, plan.Inner)
+	case j.Kind == plan.Full && rejects(j.Left):
+		return withKind(j, plan.Left)
+	case j.Kind == plan.Full && rejects(j.Right):
+		flipped := withKind(j, plan.Left)
+		flipped.Left, flipped.Right, flipped.Flipped = j.Right, j.Left, true
+		return exactly(flipped, j.Columns())
+	}
+	return nil
+}
+
+// rejectsNulls reports whether cond cannot be true when all of the columns are NULL.
+func rejectsNulls(cond *expr.Expr, columns expr.ColumnSet) bool {
+	rejects := func(arg *expr.Expr) bool { return rejectsNulls(arg, columns) }
+	switch {
+	case cond.Op == expr.OpAnd:
+		return slices.ContainsFunc(cond.Args, rejects)
+	case cond.Op == expr.OpOr:
+		return every(cond.Args, rejects)
+	case cond.Op == expr.OpNot && cond.Args[0].Op == expr.OpIsNull:
+		return nullWith(cond.Args[0].Args[0], columns)
+	}
+	return nullWith(cond, columns)
+}
+
+// nullWith reports whether e is NULL when all of the columns are.
+func nullWith(e *expr.Expr, columns expr.ColumnSet) bool {
+	null := func(arg *expr.Expr) bool { return nullWith(arg, columns) }
+	switch {
+	case e.Op == expr.OpColumn:
+		return columns.Has(e.Column)
+	case e.Op == expr.OpIn:
+		return null(e.Args[0])
+	case e.Op.IsComparison() || e.Op == expr.OpNot || e.Op == expr.OpCall && e.Fn.Nulls != fn.SeeNulls:
+		return slices.ContainsFunc(e.Args, null)
+	}
+	return false
+}
+
+// neverNull reports whether e, over the columns of inputs, is certain to have a value.
+func neverNull(e *expr.Expr, inputs ...plan.Node) bool {
+	switch {
+	case e.Op == expr.OpConst:
+		return !e.Value.Null
+	case e.Op == expr.OpColumn:
+		return slices.ContainsFunc(inputs, func(n plan.Node) bool { return outputOf(n).Has(e.Column) && columnNeverNull(e, n) })
+	case e.Op.IsComparison() || e.Op == expr.OpAnd || e.Op == expr.OpOr || widens(e):
+		return every(e.Args, func(arg *expr.Expr) bool { return neverNull(arg, inputs...) })
+	}
+	return false
+}
+
+func columnNeverNull(ref *expr.Expr, n plan.Node) bool {
+	assigned := func(assignments []plan.Assignment, input plan.Node) bool {
+		return slices.ContainsFunc(assignments, func(a plan.Assignment) bool { return a.ID == ref.Column && neverNull(a.Expr, input) })
+	}
+	switch n := n.(type) {
+	case *plan.Scan:
+		field := slices.IndexFunc(n.Fields, func(c plan.Column) bool { return c.ID == ref.Column })
+		return n.Table.Fields[field].NotNull || storesNoNull(n.Table.Source, field)
+	case *plan.Filter:
+		return rejectsNulls(expr.And(n.Conds...), expr.Used(ref)) || neverNull(ref, n.Input)
+	case *plan.Project:
+		return assigned(n.Output, n.Input)
+	case *plan.Aggregate:
+		return assigned(n.Keys, n.Input)
+	case *plan.Sort, *plan.Limit, *plan.Window:
+		return neverNull(ref, n.Inputs()...)
+	case *plan.Join:
+		return n.Kind == plan.Inner && neverNull(ref, n.Right) || n.Kind != plan.Full && neverNull(ref, n.Left)
+	}
+	return false
+}
+
+// storesNoNull may trust bounds: they are certain, and the statement reads the very version that they describe.
+func storesNoNull(source storage.Source, field int) bool {
+	suspect := func(b storage.Bounded) bool { return !b.Bounds(field).NoNulls }
+	segments, err := source.Segments(context.Background(), suspect)
+	return err == nil && !slices.ContainsFunc(segments, func(s storage.Segment) bool { return suspect(s) })
+}
