@@ -9,7 +9,7 @@ LINTER_VERSION := 2.12.2
 SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
-.PHONY: build run test lint record bench postgres
+.PHONY: build run test lint record bench answers postgres
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -36,6 +36,11 @@ record: postgres
 # make bench ARGS='--suite tpch --scale 1'
 bench:
 	go -C bench run . $(ARGS)
+
+# TPC-H and TPC-DS through psql, on ursusd and on PostgreSQL.
+SCALE ?= 0.1
+answers: postgres
+	go test ./test -timeout 30m -v -run TestAnswers -answers $(SCALE)
 
 postgres: $(if $(PG_BIN)$(POSTGRES_URL),,$(TOOLS)/postgres/bin/postgres)
 

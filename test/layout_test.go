@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -20,9 +21,9 @@ var layers = [][]string{
 
 // confined names the one package that may import each of these libraries.
 var confined = map[string]string{
-	"github.com/jackc/pgproto3/":        "server/wire/",
-	"github.com/pganalyze/pg_query_go/": "sqlfront/",
-	"github.com/duckdb/":                "bench/",
+	"github.com/jackc/pgproto3/":        "server",
+	"github.com/pganalyze/pg_query_go/": "sqlfront",
+	"github.com/duckdb/":                "bench",
 }
 
 func layerOf(path string) (folder string, layer int) {
@@ -56,7 +57,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func checkImport(t *testing.T, path, imported string) {
 	for library, owner := range confined {
-		if strings.HasPrefix(imported, library) && !strings.HasPrefix(path, owner) {
+		if strings.HasPrefix(imported, library) && filepath.Dir(path) != owner {
 			t.Errorf("%s imports %s, which only %s may", path, imported, owner)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -66,6 +67,19 @@ func Start() (*Server, error) {
 	return s, nil
 }
 
+// StartOrSkip is Start for the length of a test, which is skipped if there is no PostgreSQL.
+func StartOrSkip(t testing.TB) *Server {
+	t.Helper()
+	s, err := Start()
+	if errors.Is(err, ErrNotInstalled) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Stop)
+	return s
+}
+
 func (s *Server) start() error {
 	password := rand.Text()
 	if err := os.WriteFile(filepath.Join(s.dir, "password"), []byte(password), 0o644); err != nil {
@@ -74,7 +88,7 @@ func (s *Server) start() error {
 	if err := s.chooseOwner(); err != nil {
 		return err
 	}
-	port, err := FreePort()
+	port, err := freePort()
 	if err != nil {
 		return err
 	}
@@ -140,8 +154,8 @@ func (s *Server) Stop() {
 	}
 }
 
-// FreePort returns a loopback port that nothing listens on.
-func FreePort() (int, error) {
+// freePort returns a loopback port that nothing listens on.
+func freePort() (int, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, err

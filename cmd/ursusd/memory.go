@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/ursusd/ursusd/server/settings"
+)
+
+const (
+	leastMemory = 32 << 20
+	mostBallast = 256 << 20
+)
+
+// ballast raises the heap size at which the collector starts, so that a small
+// heap is not collected many times a query. It is never touched, so it takes no
+// real memory. A large heap needs no help: it holds few pointers and is quickly marked.
+var ballast []byte
+
+// limitMemory gives the Go runtime the process's limit, and returns the part of
+// it that queries and the cache may reserve. The rest is room for garbage.
+func limitMemory(flag string) (budget int64, err error) {
+	var limit int64
+	if flag == "" {
+		limit, err = defaultMemoryLimit()
+	} else {
+		limit, err = settings.ParseSize("--memory-limit", flag)
+	}
+	if err != nil {
+		return 0, err
+	} else if limit < leastMemory {
+		return 0, errors.New("--memory-limit must be at least 32MB")
+	}
+	ballast = make([]byte, min(limit/8, mostBallast))
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(limit + int64(len(ballast)))
+	}
+	return limit / 10 * 8, nil
+}
+
+func defaultMemoryLimit() (int64, error) {
+	available, err := memlimit.FromSystem()
+	if err != nil {
+		return 0, fmt.Errorf("cannot tell how much memory there is, so pass --memory-limit: %w", err)
+	}
+	if allowed, err := memlimit.FromCgroup(); err == nil {
+		available = min(available, allowed)
+	}
+	return int64(available / 10 * 6), nil
+}

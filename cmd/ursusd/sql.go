@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/spf13/cobra"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/server/session"
+)
+
+func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) error {
+	if sql == "-" {
+		text, err := io.ReadAll(cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		sql = string(text)
+	}
+	p := &printer{out: bufio.NewWriter(cmd.OutOrStdout()), notices: cmd.ErrOrStderr(), newFormat: formats[o.format]}
+	if p.newFormat == nil {
+		return fmt.Errorf("--format must be table, csv or json, not %q", o.format)
+	}
+	s, err := db.Open(session.Client{User: session.DefaultName, PID: int32(os.Getpid()), Output: p})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		stop() // so that a second interrupt kills
+		s.Cancel(session.ErrCanceled)
+	})()
+	if err = s.Run(sql); err != nil {
+		err = statementError{pgerr.From(err), sql}
+	}
+	return cmp.Or(err, p.out.Flush())
+}
+
+// printer is the session.Output of the command line. It prints rows only, so that its output can be piped.
+type printer struct {
+	out       *bufio.Writer
+	notices   io.Writer
+	newFormat func(*bufio.Writer, session.Shape) format
+	format    format
+	encoders  []codec.Encoder
+}
+
+func (p *printer) Begin(shape session.Shape) {
+	p.format, p.encoders = p.newFormat(p.out, shape), nil
+	for _, field := range shape.Fields {
+		p.encoders = append(p.encoders, codec.TextEncoder(field.Type, shape.Env))
+	}
+}
+
+func (p *printer) Rows(batch *vector.Batch) error {
+	columns, cells := make([]*vector.Vector, len(p.encoders)), make([][]byte, len(p.encoders))
+	for i := range columns {
+		columns[i] = batch.Columns[i].Plain(new(vector.Vector))
+	}
+	text := make([]byte, 0, 256)
+	for row := range batch.Rows {
+		text = text[:0]
+		for i, column := range columns {
+			if cells[i] = nil; !column.IsNull(row) {
+				start := len(text)
+				text = p.encoders[i](text, column, row)
+				cells[i] = text[start:]
+			}
+		}
+		p.format.row(cells)
+	}
+	_, err := p.out.Write(nil) // reports any earlier failure
+	return err
+}
+
+func (p *printer) Complete(string) {
+	if p.format != nil {
+		p.format.end()
+	}
+	p.format = nil
+}
+
+func (p *printer) Notice(severity string, report *pgerr.Error) {
+	fmt.Fprintf(p.notices, "%s:  %s\n", severity, report.Message)
+}
+
+// statementError is a report with the text that its position is in.
+type statementError struct {
+	report *pgerr.Error
+	sql    string
+}
+
+func (e statementError) Error() string { return e.report.Message }
+
+// printError prints a statement's error as psql does, and any other on one line.
+func printError(w io.Writer, err error) {
+	var failed statementError
+	if !errors.As(err, &failed) {
+		fmt.Fprintln(w, strings.TrimSpace("ursusd: "+err.Error()+"\n"+pgerr.From(err).Hint))
+		return
+	}
+	report := failed.report
+	fmt.Fprintf(w, "ERROR:  %s: %s\n", report.Code, report.Message)
+	if report.Position > 0 {
+		printPosition(w, []rune(strings.ReplaceAll(failed.sql, "\t", " ")), report.Position-1)
+	}
+	if report.Detail != "" {
+		fmt.Fprintln(w, "DETAIL: ", report.Detail)
+	}
+	if report.Hint != "" {
+		fmt.Fprintln(w, "HINT: ", report.Hint)
+	}
+}
+
+func printPosition(w io.Writer, sql []rune, at int) {
+	const margin = 60
+	lines := strings.Split(string(sql[:at]), "\n")
+	before := lines[len(lines)-1]
+	if excess := runewidth.StringWidth(before) - margin; excess > 0 {
+		before = runewidth.TruncateLeft(before, excess, "...")
+	}
+	after, _, _ := strings.Cut(string(sql[at:]), "\n")
+	before = fmt.Sprintf("LINE %d: %s", len(lines), before)
+	fmt.Fprintf(w, "%s%s\n%*s^\n", before, runewidth.Truncate(after, margin, "..."), runewidth.StringWidth(before), "")
+}

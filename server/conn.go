@@ -1,0 +1,202 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/server/session"
+	"github.com/ursusd/ursusd/server/settings"
+)
+
+// watchDelay is how long a message is worked on before we look out for its client hanging up.
+const watchDelay = 100 * time.Millisecond
+
+// conn is one client. Other goroutines use only its socket, secret and session.
+type conn struct {
+	stream
+	server  *server
+	socket  net.Conn // beneath any TLS
+	pid     uint32
+	secret  [4]byte
+	surplus bool // it came when the server was full
+	session atomic.Pointer[session.Session]
+	output  output
+
+	reported map[string]string
+	idle     bool // the last thing sent was ReadyForQuery
+	skipping bool // after an error in the extended protocol, until Sync
+	watcher  *time.Timer
+	watched  chan struct{}
+}
+
+func newConn(s *server, socket net.Conn) *conn {
+	c := &conn{server: s, socket: socket, reported: map[string]string{}, watched: make(chan struct{}, 1)}
+	c.output.stream = &c.stream
+	c.attach(socket)
+	c.watcher = time.AfterFunc(time.Hour, c.watch)
+	c.watcher.Stop()
+	return c
+}
+
+func (c *conn) cancel(cause error) {
+	if s := c.session.Load(); s != nil {
+		s.Cancel(cause)
+	}
+}
+
+func (c *conn) serve() {
+	defer func() {
+		if fault := recover(); fault != nil {
+			slog.Error("connection panicked", "panic", fault, "stack", string(debug.Stack()))
+		}
+		_ = c.link.Close()
+	}()
+	err := c.start()
+	if err == nil {
+		defer c.session.Load().Close()
+		_ = c.socket.SetDeadline(time.Time{})
+		c.ready()
+	}
+	for err == nil {
+		err = c.serveMessage()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) && c.server.draining.Load() {
+		err = errShutdown
+	}
+	var report *pgerr.Error
+	if errors.As(err, &report) {
+		c.send(response("FATAL", report))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
+		_ = c.flush() // the connection ends either way
+	}
+}
+
+// serveMessage acts on one message. An error ends the connection.
+func (c *conn) serveMessage() error {
+	kind, err := c.await()
+	if err != nil {
+		return err
+	}
+	message, limit := blank(kind)
+	if message == nil {
+		return violation("invalid frontend message type %d", kind)
+	}
+	body, err := c.readBody(limit)
+	switch {
+	case err != nil:
+		return err
+	case kind == 'X':
+		return io.EOF
+	case c.skipping && kind != 'S':
+		return nil
+	}
+	if err = decode(message, body); err == nil {
+		err = c.handle(message)
+	}
+	if err != nil && pgerr.From(err).Code == pgerr.AdminShutdown {
+		return errShutdown
+	} else if err != nil {
+		c.session.Load().Abort()
+		c.send(response("ERROR", pgerr.From(err)))
+	}
+	switch kind {
+	case 'P', 'B', 'D', 'E', 'C', 'H':
+		c.skipping = err != nil
+		if c.skipping || kind == 'H' || len(c.out) >= bufferSize {
+			return c.flush()
+		}
+	case 'd', 'c', 'f':
+		if err != nil {
+			c.ready()
+		}
+	default:
+		c.ready()
+	}
+	return c.writeErr
+}
+
+// await returns the type of the next message.
+func (c *conn) await() (byte, error) {
+	if c.in.Buffered() > 0 {
+		c.idle = false
+		return c.in.ReadByte()
+	}
+	timeout, expired := c.idleLimit()
+	if timeout > 0 {
+		_ = c.socket.SetReadDeadline(time.Now().Add(timeout))
+		defer func() { _ = c.socket.SetReadDeadline(time.Time{}) }()
+	}
+	// Draining sets its flag before its deadline, so one of the two is seen here.
+	if c.server.draining.Load() {
+		return 0, errShutdown
+	}
+	c.idle = false
+	kind, err := c.in.ReadByte()
+	if timeout > 0 && errors.Is(err, os.ErrDeadlineExceeded) && !c.server.draining.Load() {
+		err = expired
+	}
+	return kind, err
+}
+
+var (
+	errIdle              = pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdleInTransaction = pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+)
+
+func (c *conn) idleLimit() (time.Duration, error) {
+	s, name, expired := c.session.Load(), "idle_session_timeout", errIdle
+	if !c.idle {
+		return 0, nil
+	} else if s.Status() != 'I' {
+		name, expired = "idle_in_transaction_session_timeout", errIdleInTransaction
+	}
+	return time.Duration(s.Settings.Get(name).Number) * time.Millisecond, expired
+}
+
+func (c *conn) ready() {
+	c.reportSettings()
+	c.send(&pgproto3.ReadyForQuery{TxStatus: c.session.Load().Status()})
+	c.idle, c.skipping = true, false
+	_ = c.flush() // kept in writeErr
+}
+
+func (c *conn) reportSettings() {
+	current := c.session.Load().Settings
+	for _, key := range settings.Reported {
+		value := current.Get(key).Text
+		if last, sent := c.reported[key]; !sent || last != value {
+			c.reported[key] = value
+			c.send(&pgproto3.ParameterStatus{Name: settings.Canonical(key), Value: value})
+		}
+	}
+}
+
+// whileWatching runs work, which is cancelled if the client hangs up.
+func (c *conn) whileWatching(work func() error) error {
+	c.watcher.Reset(watchDelay)
+	defer func() {
+		if !c.watcher.Stop() {
+			_ = c.socket.SetReadDeadline(time.Now())
+			<-c.watched
+			_ = c.socket.SetReadDeadline(time.Time{})
+		}
+	}()
+	return work()
+}
+
+// watch reads ahead, consuming nothing, until the buffer is full or the read fails.
+func (c *conn) watch() {
+	if _, err := c.in.Peek(c.in.Size()); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		c.cancel(pgerr.New(pgerr.ConnectionFailure, "connection to client lost"))
+	}
+	c.watched <- struct{}{}
+}

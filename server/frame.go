@@ -1,0 +1,106 @@
+package server
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+// The limits on a message's size.
+const (
+	maxSmallMessage = 10_000 // all before login, and those that carry only names
+	maxStatement    = 16 << 20
+	maxData         = 256 << 20
+)
+
+// bufferSize is how much output is gathered for one write.
+const bufferSize = 64 << 10
+
+// stream reads and writes messages.
+type stream struct {
+	link net.Conn
+	in   *bufio.Reader
+	body []byte
+	out  []byte
+	// writeErr is the first failure to write. Later output is dropped.
+	writeErr error
+}
+
+func (s *stream) attach(link net.Conn) { s.link, s.in = link, bufio.NewReaderSize(link, 8<<10) }
+
+func violation(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.ProtocolViolation, format, args...)
+}
+
+// readBody reads a length and the bytes that it counts, which are valid until the next read.
+// Memory grows only as the bytes arrive.
+func (s *stream) readBody(limit int) ([]byte, error) {
+	header, err := s.in.Peek(4)
+	if err != nil {
+		return nil, err
+	}
+	length := int(int32(binary.BigEndian.Uint32(header))) - 4
+	if length < 0 || length > limit {
+		return nil, violation("invalid message length").WithDetail("It claims %d bytes, and the limit is %d.", length, limit)
+	}
+	_, _ = s.in.Discard(4) // they are buffered
+	body := s.body[:0]
+	for len(body) < length {
+		more := min(length-len(body), max(len(body), bufferSize))
+		body = slices.Grow(body, more)[:len(body)+more]
+		if _, err := io.ReadFull(s.in, body[len(body)-more:]); err != nil {
+			return nil, err
+		}
+	}
+	if cap(body) <= bufferSize {
+		s.body = body
+	}
+	return body[:length:length], nil
+}
+
+// decode fills a message from its body.
+func decode(message pgproto3.FrontendMessage, body []byte) (err error) {
+	defer func() {
+		if recover() != nil || err != nil {
+			_, name, _ := strings.Cut(fmt.Sprintf("%T", message), ".")
+			err = violation("invalid %s message format", name)
+		}
+	}()
+	return message.Decode(body)
+}
+
+func (s *stream) send(message pgproto3.BackendMessage) {
+	if out, err := message.Encode(s.out); err != nil {
+		s.writeErr = err
+	} else {
+		s.out = out
+	}
+}
+
+func (s *stream) flush() error {
+	if s.writeErr == nil && len(s.out) > 0 {
+		_, s.writeErr = s.link.Write(s.out)
+	}
+	if s.out = s.out[:0]; cap(s.out) > 4*bufferSize {
+		s.out = nil
+	}
+	return s.writeErr
+}
+
+// response turns a report into the fields of an error or a notice.
+func response(severity string, report *pgerr.Error) *pgproto3.ErrorResponse {
+	// A NUL would end the field early, and reports quote what clients sent.
+	clean := func(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "?"), "?") }
+	return &pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity, Code: string(report.Code), Position: int32(report.Position),
+		Message: clean(report.Message), Detail: clean(report.Detail), Hint: clean(report.Hint),
+	}
+}

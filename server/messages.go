@@ -1,0 +1,141 @@
+package server
+
+import (
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/server/session"
+)
+
+// blank returns an empty message of the given type, or nil, and the most bytes that it may have.
+func blank(kind byte) (pgproto3.FrontendMessage, int) {
+	switch kind {
+	case 'Q':
+		return &pgproto3.Query{}, maxStatement
+	case 'P':
+		return &pgproto3.Parse{}, maxStatement
+	case 'B':
+		return &pgproto3.Bind{}, maxData
+	case 'D':
+		return &pgproto3.Describe{}, maxSmallMessage
+	case 'E':
+		return &pgproto3.Execute{}, maxSmallMessage
+	case 'C':
+		return &pgproto3.Close{}, maxSmallMessage
+	case 'H':
+		return &pgproto3.Flush{}, maxSmallMessage
+	case 'S':
+		return &pgproto3.Sync{}, maxSmallMessage
+	case 'X':
+		return &pgproto3.Terminate{}, maxSmallMessage
+	case 'F':
+		return &pgproto3.FunctionCall{}, maxStatement
+	case 'd':
+		return &pgproto3.CopyData{}, maxData
+	case 'c':
+		return &pgproto3.CopyDone{}, maxSmallMessage
+	case 'f':
+		return &pgproto3.CopyFail{}, maxSmallMessage
+	}
+	return nil, 0
+}
+
+// handle acts on a message. Those of COPY are dropped, as the protocol asks when no copy is under way.
+func (c *conn) handle(message pgproto3.FrontendMessage) error {
+	s := c.session.Load()
+	switch m := message.(type) {
+	case *pgproto3.Query:
+		c.output.describing = true
+		return c.whileWatching(func() error { return s.Run(m.String) })
+	case *pgproto3.Parse:
+		return c.reply(&pgproto3.ParseComplete{}, s.Prepare(m.Name, m.Query, m.ParameterOIDs))
+	case *pgproto3.Bind:
+		return c.reply(&pgproto3.BindComplete{}, bind(s, m))
+	case *pgproto3.Describe:
+		return c.describe(s, m)
+	case *pgproto3.Execute:
+		c.output.describing = false
+		return c.whileWatching(func() error {
+			suspended, err := s.Execute(m.Portal, int64(int32(m.MaxRows)))
+			if suspended {
+				c.send(&pgproto3.PortalSuspended{})
+			}
+			return err
+		})
+	case *pgproto3.Close:
+		return c.reply(&pgproto3.CloseComplete{}, closeObject(s, m))
+	case *pgproto3.Sync:
+		s.Sync()
+	case *pgproto3.FunctionCall:
+		return pgerr.Unsupported("the FunctionCall message")
+	}
+	return nil
+}
+
+// reply confirms a message that succeeded.
+func (c *conn) reply(confirmation pgproto3.BackendMessage, err error) error {
+	if err == nil {
+		c.send(confirmation)
+	}
+	return err
+}
+
+func bind(s *session.Session, m *pgproto3.Bind) (err error) {
+	b := session.Binding{Portal: m.DestinationPortal, Statement: m.PreparedStatement, Params: m.Parameters}
+	if b.ParamFormats, err = formats(m.ParameterFormatCodes); err != nil {
+		return err
+	}
+	if b.ResultFormats, err = formats(m.ResultFormatCodes); err != nil {
+		return err
+	}
+	return s.Bind(b)
+}
+
+func formats(codes []int16) (session.Formats, error) {
+	binary := make(session.Formats, len(codes))
+	for i, code := range codes {
+		if binary[i] = code == pgproto3.BinaryFormat; !binary[i] && code != pgproto3.TextFormat {
+			return nil, pgerr.New(pgerr.InvalidParameterValue, "unsupported format code: %d", code)
+		}
+	}
+	return binary, nil
+}
+
+func (c *conn) describe(s *session.Session, m *pgproto3.Describe) (err error) {
+	var shape *session.Shape
+	switch m.ObjectType {
+	case 'P':
+		shape, err = s.DescribePortal(m.Name)
+	case 'S':
+		p, err := s.Statement(m.Name)
+		if err != nil {
+			return err
+		}
+		oids := make([]uint32, len(p.Params))
+		for i, t := range p.Params {
+			oids[i] = uint32(t.OID)
+		}
+		c.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
+		if p.ReturnsRows {
+			shape = &session.Shape{Fields: p.Fields}
+		}
+	default:
+		err = violation("invalid DESCRIBE message subtype %d", m.ObjectType)
+	}
+	if shape == nil {
+		return c.reply(&pgproto3.NoData{}, err)
+	}
+	return c.reply(rowDescription(*shape), err)
+}
+
+func closeObject(s *session.Session, m *pgproto3.Close) error {
+	switch m.ObjectType {
+	case 'P':
+		s.ClosePortal(m.Name)
+	case 'S':
+		s.CloseStatement(m.Name)
+	default:
+		return violation("invalid CLOSE message subtype %d", m.ObjectType)
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+// Package server speaks PostgreSQL's wire protocol, version 3.0.
+//
+// Each connection is one goroutine that reads a message, has its session act
+// on it and appends the reply to a buffer. The buffer is written when the
+// client is waiting or when it is full, and a blocked write pauses the query.
+// pgproto3 decodes and encodes messages, but framing is ours: it sets no size
+// limit and panics on some malformed input.
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"crypto/tls"
+	"encoding/binary"
+	"errors"
+	"log/slog"
+	"math"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/server/session"
+)
+
+const (
+	maxConnections = 1000
+	loginTimeout   = 30 * time.Second
+	// drainTimeout is how long running statements have to finish at shutdown.
+	drainTimeout = 5 * time.Second
+)
+
+var errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
+
+// Config is what a server needs.
+type Config struct {
+	Database       *session.Database
+	User, Password string
+	// Certificate, if set, makes TLS required.
+	Certificate *tls.Certificate
+}
+
+type server struct {
+	Config
+	accounts *accounts
+	draining atomic.Bool
+
+	mu          sync.Mutex
+	connections map[uint32]*conn // by process ID
+	lastPID     uint32
+}
+
+// Serve accepts connections until ctx ends. It then lets running statements finish, for a while, and returns.
+func Serve(ctx context.Context, listener net.Listener, config Config) error {
+	accounts, err := newAccounts(config.User, config.Password)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s := &server{Config: config, accounts: accounts, connections: map[uint32]*conn{}}
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	var running sync.WaitGroup
+	for {
+		socket, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			break
+		} else if err != nil {
+			slog.Error("cannot accept a connection", "error", err)
+			time.Sleep(100 * time.Millisecond) // most likely out of descriptors, which may pass
+			continue
+		}
+		c := s.register(socket)
+		running.Go(func() {
+			defer s.unregister(c)
+			c.serve()
+		})
+	}
+	s.draining.Store(true)
+	s.each(func(c *conn) { _ = c.socket.SetReadDeadline(time.Now()) })
+	defer time.AfterFunc(drainTimeout, func() {
+		s.each(func(c *conn) {
+			c.cancel(errShutdown)
+			_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
+		})
+	}).Stop()
+	running.Wait()
+	return nil
+}
+
+func (s *server) register(socket net.Conn) *conn {
+	c := newConn(s, socket)
+	_ = socket.SetDeadline(time.Now().Add(loginTimeout))
+	_, _ = rand.Read(c.secret[:]) // never fails
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c.pid == 0 || s.connections[c.pid] != nil {
+		s.lastPID = s.lastPID%math.MaxInt32 + 1
+		c.pid = s.lastPID
+	}
+	s.connections[c.pid] = c
+	c.surplus = len(s.connections) > maxConnections
+	return c
+}
+
+func (s *server) unregister(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.connections, c.pid)
+}
+
+func (s *server) each(visit func(*conn)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.connections {
+		visit(c)
+	}
+}
+
+// cancelRequest acts on a process ID and its secret. A wrong one is ignored, as the protocol has no reply.
+func (s *server) cancelRequest(key []byte) {
+	if len(key) != 8 {
+		return
+	}
+	s.mu.Lock()
+	c := s.connections[binary.BigEndian.Uint32(key)]
+	s.mu.Unlock()
+	if c != nil && subtle.ConstantTimeCompare(c.secret[:], key[4:]) == 1 {
+		c.cancel(session.ErrCanceled)
+	}
+}

@@ -1,0 +1,85 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage/inmemory"
+	"github.com/ursusd/ursusd/vexec"
+)
+
+// The table that holds the figures of the session's last EXPLAIN ANALYZE.
+const (
+	systemSchema = "ursus"
+	profileTable = "last_profile"
+)
+
+var profileFields = []types.Field{
+	{Name: "id", Type: types.Int4}, {Name: "parent", Type: types.Int4}, {Name: "node", Type: types.Text},
+	{Name: "start_us", Type: types.Int8}, {Name: "end_us", Type: types.Int8}, {Name: "own_us", Type: types.Int8},
+	{Name: "rows", Type: types.Int8}, {Name: "batches", Type: types.Int8},
+	{Name: "peak_memory_bytes", Type: types.Int8}, {Name: "spilled_bytes", Type: types.Int8},
+}
+
+func figures(p *vexec.NodeProfile) []int64 {
+	return []int64{p.Start.Microseconds(), p.End.Microseconds(), p.Own.Microseconds(), p.Rows, p.Batches, p.PeakMemory, p.Spilled}
+}
+
+func profileNote(p *vexec.NodeProfile) string {
+	if p == nil {
+		return "never run"
+	}
+	return fmt.Sprintf("start=%dµs end=%dµs own=%dµs rows=%d batches=%d memory=%dB spilled=%dB",
+		p.Start.Microseconds(), p.End.Microseconds(), p.Own.Microseconds(), p.Rows, p.Batches, p.PeakMemory, p.Spilled)
+}
+
+// profileRows lists planning, which ends when the nodes' clock starts, and then each node from the root down.
+func profileRows(root plan.Node, profile map[plan.Node]*vexec.NodeProfile, planning time.Duration) *vector.Batch {
+	var rows [][]types.Value
+	add := func(parent types.Value, name string, p *vexec.NodeProfile) types.Value {
+		row := slices.Repeat([]types.Value{types.Null}, len(profileFields))
+		row[0], row[1], row[2] = types.Value{Int: int64(len(rows))}, parent, types.Value{Str: name}
+		if p != nil {
+			for i, figure := range figures(p) {
+				row[3+i] = types.Value{Int: figure}
+			}
+		}
+		rows = append(rows, row)
+		return row[0]
+	}
+	var visit func(n plan.Node, parent types.Value)
+	visit = func(n plan.Node, parent types.Value) {
+		id := add(parent, plan.Describe(n), profile[n])
+		for _, input := range n.Inputs() {
+			visit(input, id)
+		}
+	}
+	add(types.Null, "Planning", &vexec.NodeProfile{Start: -planning, Own: planning})
+	visit(root, types.Null)
+	return batchOf(profileFields, rows)
+}
+
+// systemOverlay is a snapshot with the session's own tables added.
+type systemOverlay struct {
+	catalog.Snapshot
+	session *Session
+}
+
+func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
+	if schema != systemSchema || name != profileTable {
+		return o.Snapshot.Table(ctx, schema, name)
+	}
+	source := inmemory.New(profileFields)
+	if last := o.session.lastProfile; last != nil {
+		rows := vector.NewBatch(len(profileFields))
+		rows.Append(last)
+		source = source.With(rows)
+	}
+	return &catalog.Table{Catalog: o.session.db.Catalog.Name(), Schema: schema, Name: name, Fields: profileFields, Source: source}, nil
+}

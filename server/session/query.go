@@ -1,0 +1,156 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog/temp"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/optimizer"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/server/settings"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+	"github.com/ursusd/ursusd/vexec"
+)
+
+// job is one query's way through the planner, the optimizer and the engine. It has a
+// context of its own because a portal keeps it alive from one step to the next.
+type job struct {
+	db       *Database
+	settings *settings.Settings
+	catalog  *temp.Overlay
+	env      *fn.Env
+	args     arguments
+	ctx      context.Context
+	cancel   context.CancelFunc
+	cursor   *vexec.Cursor
+	close    func()
+}
+
+func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
+	snapshot, shared := s.txn.snapshot, true
+	if snapshot == nil {
+		snapshot = s.db.Catalog.Snapshot()
+		isolation := s.Settings.Get("transaction_isolation").Text
+		if shared = isolation == "repeatable read" || isolation == "serializable"; shared {
+			s.txn.snapshot = snapshot
+		}
+	}
+	s.txn.queried = true
+	j := &job{db: s.db, settings: s.Settings, env: s.env(), args: args}
+	j.catalog = &temp.Overlay{Snapshot: systemOverlay{snapshot, s}, Temp: s.temp}
+	j.ctx, j.cancel = context.WithCancel(context.Background())
+	j.env.Done = j.ctx.Done()
+	j.close = sync.OnceFunc(func() {
+		j.cancel()
+		if j.cursor != nil {
+			j.cursor.Close()
+		}
+		if !shared {
+			snapshot.Close()
+		}
+	})
+	schemas, err := j.catalog.Schemas(ctx)
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	for _, name := range s.Settings.Get("search_path").List {
+		if name == "$user" {
+			name = s.client.User
+		}
+		if slices.Contains(schemas, name) && !slices.Contains(j.env.SearchPath, name) {
+			j.env.SearchPath = append(j.env.SearchPath, name)
+		}
+	}
+	return j, nil
+}
+
+// withJob runs work that is over by the time it returns.
+func (s *Session) withJob(ctx context.Context, args arguments, work func(*job) error) error {
+	j, err := s.newJob(ctx, args)
+	if err != nil {
+		return err
+	}
+	defer j.close()
+	defer context.AfterFunc(ctx, j.cancel)()
+	return work(j)
+}
+
+func (j *job) planning() planner.Context {
+	return planner.Context{Catalog: j.catalog, Env: j.env, ParamTypes: j.args.types}
+}
+
+func (j *job) plan(q *ast.Query) (*plan.Query, error) { return planner.Plan(j.ctx, q, j.planning()) }
+
+func (j *job) optimize(q *plan.Query) (*plan.Query, error) {
+	options := optimizer.Options{Env: j.env, Params: j.args.values, Disabled: j.settings.Get("ursus.disabled_rules").List}
+	if order := j.settings.Get("ursus.join_order").Text; order != "any" {
+		options.JoinOrder = order
+	}
+	return optimizer.Optimize(q, options)
+}
+
+// run optimizes a plan and starts it.
+func (j *job) run(q *plan.Query) (*result, error) {
+	optimized, err := j.optimize(q)
+	if err != nil {
+		return nil, err
+	}
+	return j.start(optimized, false), nil
+}
+
+func (j *job) start(q *plan.Query, profile bool) *result {
+	get := j.settings.Get
+	j.cursor = j.db.Engine.Start(j.ctx, q.Root, vexec.Options{
+		Env: j.env, Threads: int(get("ursus.threads").Number), BatchSize: int(get("ursus.batch_size").Number),
+		MemoryLimit: get("ursus.memory_limit").Number, NoCache: !get("ursus.cache").On(),
+		MaintainOrder: get("ursus.maintain_order").On(), Profile: profile,
+	})
+	return &result{Shape: Shape{Fields: q.Output, Env: j.env}, tag: "SELECT", counted: true, next: j.next, release: j.close}
+}
+
+func (j *job) next(ctx context.Context) (*vector.Batch, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, j.cancel)()
+	return j.cursor.Next()
+}
+
+func (s *Session) query(ctx context.Context, q *ast.Query, args arguments) (r *result, err error) {
+	j, err := s.newJob(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, j.cancel)()
+	defer func() {
+		if r == nil {
+			j.close()
+		}
+	}()
+	planned, err := j.plan(q)
+	if err != nil {
+		return nil, err
+	}
+	return j.run(planned)
+}
+
+// firstRow runs a plan for its first row, which is nil if it has none.
+func (j *job) firstRow(q *plan.Query) (row []types.Value, err error) {
+	r, err := j.run(q)
+	if err != nil {
+		return nil, err
+	}
+	err = r.each(j.ctx, func(batch *vector.Batch) error {
+		for i := len(row); i < len(r.Fields) && batch.Rows > 0; i++ {
+			row = append(row, batch.Columns[i].Value(r.Fields[i].Type.Class(), 0))
+		}
+		return nil
+	})
+	return row, err
+}

@@ -1,0 +1,101 @@
+package test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ursusd/ursusd/test/postgres"
+	"github.com/ursusd/ursusd/test/querygen"
+	"github.com/ursusd/ursusd/test/sqlfile"
+	"github.com/ursusd/ursusd/test/ursus"
+)
+
+var (
+	queryCount = flag.Int("queries", 2000, "how many generated queries to compare with PostgreSQL")
+	firstSeed  = flag.Uint64("seed", 1, "the seed of the first round of generated queries")
+)
+
+// queriesPerRound is how many queries share one seed, one set of tables and one configuration.
+const queriesPerRound = 200
+
+func connectPostgres(t *testing.T, server *postgres.Server) *sqlfile.Client {
+	client, err := sqlfile.Connect(server.Connect)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(client.Close)
+	return client
+}
+
+func TestGenerated(t *testing.T) {
+	reference := postgres.StartOrSkip(t)
+	for round := range uint64((*queryCount + queriesPerRound - 1) / queriesPerRound) {
+		t.Run(fmt.Sprint("seed-", *firstSeed+round), func(t *testing.T) {
+			t.Parallel()
+			runRound(t, *firstSeed+round, connectPostgres(t, reference))
+		})
+	}
+}
+
+func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
+	c := configurations[seed%uint64(len(configurations))]
+	server := ursus.Start(t)
+	ours, generator := server.Client(t, c.settings), querygen.New(seed)
+	setup := ""
+	for i, table := range generator.Tables() {
+		record := sqlfile.NewRecord(table.SQL)
+		if got, want := answer(t, ours, record), answer(t, theirs, record); !slices.Equal(got, want) {
+			t.Fatalf("%s\n%s", table.SQL, difference(got, want))
+		}
+		if setup += table.SQL + "\n"; (seed>>i)&1 == 1 {
+			setup += "--! parquet " + table.Name + "\n"
+			if err := server.MakeParquet(t.Context(), ours.Conn, table.Name); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	// differs returns how the answers differ, or "".
+	differs := func(sql string) string {
+		record := sqlfile.NewRecord(sql)
+		want := answer(t, theirs, record)
+		// The order of evaluation is free, so we need not meet the row that PostgreSQL fails on.
+		// Its other errors come from shrinking, and from the full joins that it cannot plan.
+		if strings.HasPrefix(want[0], "ERROR") {
+			return ""
+		}
+		if got := answer(t, ours, record); !slices.Equal(got, want) {
+			return difference(got, want)
+		}
+		return ""
+	}
+	for range queriesPerRound {
+		if query := generator.Query(); differs(query.String()) != "" {
+			query.Shrink(func(sql string) bool { return differs(sql) != "" })
+			t.Errorf("%s;\n%s", query, differs(query.String()))
+		}
+	}
+	if t.Failed() {
+		t.Logf("configuration %s, with these tables:\n%s", c.name, setup)
+	}
+}
+
+// TestGeneratedQueriesAreValid keeps TestGenerated honest: a query that PostgreSQL refuses checks nothing.
+func TestGeneratedQueriesAreValid(t *testing.T) {
+	theirs, generator := connectPostgres(t, postgres.StartOrSkip(t)), querygen.New(*firstSeed)
+	for _, table := range generator.Tables() {
+		answer(t, theirs, sqlfile.NewRecord(table.SQL))
+	}
+	const total = 1000
+	var refusals []string
+	for range total {
+		if first := answer(t, theirs, sqlfile.NewRecord(generator.Query().String()))[0]; strings.HasPrefix(first, "ERROR") {
+			refusals = append(refusals, first)
+		}
+	}
+	if t.Logf("PostgreSQL refused %d of %d", len(refusals), total); len(refusals) > total/20 {
+		t.Error(strings.Join(refusals, "\n"))
+	}
+}

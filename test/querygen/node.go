@@ -1,0 +1,109 @@
+// Package querygen makes random queries whose answers SQL fully determines, and shrinks them.
+//
+// Determinism comes by construction. Floats are small multiples of a power of
+// two, so sums are exact in any order. Values that are equal but print apart
+// (1.0 and 1.00, 0 and -0) are made alike before anything picks one of them.
+// LIMIT and positional window functions get a total order.
+package querygen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// kind is the SQL type of an expression. Clauses have none.
+type kind string
+
+const (
+	boolean   kind = "bool"
+	integer   kind = "int4"
+	bigint    kind = "int8"
+	numeric   kind = "numeric"
+	float     kind = "float8"
+	text      kind = "text"
+	date      kind = "date"
+	timestamp kind = "timestamp"
+)
+
+var kinds = []kind{boolean, integer, integer, integer, bigint, numeric, float, text, text, date, timestamp}
+
+// Node is a piece of SQL: a format, and the pieces that fill it.
+type Node struct {
+	format   string
+	children []*Node
+	kind     kind
+	optional bool // it may be left out
+}
+
+func piece(format string, children ...*Node) *Node { return &Node{format: format, children: children} }
+
+func verbatim(sql string) *Node { return piece(strings.ReplaceAll(sql, "%", "%%")) }
+
+func typed(k kind, n *Node) *Node {
+	n.kind = k
+	return n
+}
+
+func optional(format string, children ...*Node) *Node {
+	return &Node{format: format, children: children, optional: true}
+}
+
+func joined(separator string, children []*Node) *Node {
+	return piece(strings.Join(slices.Repeat([]string{"%s"}, len(children)), separator), children...)
+}
+
+func (n *Node) String() string {
+	args := make([]any, len(n.children))
+	for i, child := range n.children {
+		args[i] = child
+	}
+	return fmt.Sprintf(n.format, args...)
+}
+
+// all lists n and the nodes below it, parents first.
+func (n *Node) all() []*Node {
+	nodes := []*Node{n}
+	for _, child := range n.children {
+		nodes = append(nodes, child.all()...)
+	}
+	return nodes
+}
+
+// simpler lists what could stand in n's place.
+func (n *Node) simpler() (candidates []*Node) {
+	if n.optional {
+		candidates = append(candidates, piece(""))
+	}
+	if n.kind == "" || len(n.children) == 0 {
+		return candidates
+	}
+	candidates = append(candidates, typed(n.kind, verbatim(literals[n.kind][0])), typed(n.kind, verbatim(literals[n.kind][1])))
+	for _, below := range n.all()[1:] {
+		if below.kind == n.kind {
+			candidates = append(candidates, below)
+		}
+	}
+	return candidates
+}
+
+// Shrink simplifies a query for as long as it keeps failing.
+func (n *Node) Shrink(fails func(sql string) bool) {
+	for before := ""; before != n.String(); {
+		before = n.String()
+		n.shrinkWithin(n, fails)
+	}
+}
+
+func (n *Node) shrinkWithin(query *Node, fails func(sql string) bool) {
+	original := *n
+	for _, candidate := range n.simpler() {
+		if *n = *candidate; fails(query.String()) {
+			break
+		}
+		*n = original
+	}
+	for _, child := range n.children {
+		child.shrinkWithin(query, fails)
+	}
+}
