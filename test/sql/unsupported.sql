@@ -4,19 +4,39 @@ create temp table file (a int);
 --! all ours
 --! parquet file
 create table lasting (a int);
+--> ERROR 0A000: CREATE TABLE without TEMPORARY is not supported
 create view lasting as select 1;
+--> ERROR 0A000: CREATE VIEW without TEMPORARY is not supported
 insert into file values (1);
+--> ERROR 0A000: INSERT on a table that is not temporary is not supported
 drop table file;
+--> ERROR 0A000: DROP TABLE on a table that is not temporary is not supported
 create index on file (a);
+--> ERROR 0A000: CREATE INDEX on a table that is not temporary is not supported
 select 1; update file set a = 1;
+--> ?column?:int4
+--> 1
+--> ERROR 0A000: UPDATE is not supported
 create temp table checked (a int check (a > 0));
+--> ERROR 0A000: the CHECK constraint is not supported
 set standard_conforming_strings = off;
+--> ERROR 0A000: standard_conforming_strings = 'off' is not supported
 set client_encoding = 'LATIN1';
+--> ERROR 0A000: client_encoding = 'LATIN1' is not supported
 explain (format yaml) select 1;
+--> ERROR 0A000: EXPLAIN (FORMAT yaml) is not supported
 explain (analyze, optimize false) select 1;
+--> ERROR 22023: EXPLAIN options ANALYZE and OPTIMIZE false cannot be used together
 set ursus.thread = 1;
+--> ERROR 42704: unrecognized configuration parameter "ursus.thread"
 set ursus.disabled_rules = 'no_such_rule';
+--> ERROR 22023: invalid value for parameter "ursus.disabled_rules": "no_such_rule"
 set ursus.join_order = sideways;
+--> ERROR 22023: invalid value for parameter "ursus.join_order": "sideways"
 set ursus.memory_limit = '1024kB';
+--> SET
 show ursus.memory_limit;
+--> ursus.memory_limit:text
+--> 1MB
 select count(*) from (select n from generate_series(1, 3000000) n group by n) s;
+--> ERROR 53200: out of memory in aggregation
