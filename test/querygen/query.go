@@ -202,9 +202,12 @@ func (g *Generator) from(outer scope, depth int) (*Node, scope) {
 		switch {
 		case join == "cross join":
 			condition = piece("")
-		case join == "full join": // PostgreSQL needs an equality
-			c := pick(g, own)
+		case join == "full join":
+			// PostgreSQL needs an equality, and ursusd refuses a subquery over both sides.
+			c, allowed := pick(g, own), g.subqueries
+			g.subqueries = 0
 			condition = piece(" on "+c.name+" = %s%s", g.leaf(c.kind, columns), g.maybe(35, " and %s", boolean, both, 1))
+			g.subqueries = allowed
 		case g.chance(15):
 			condition = piece(" on %s", g.expr(boolean, both, 2))
 		}

@@ -143,7 +143,11 @@ func decimalColumn(precision, scale int) column {
 		n, _ := new(big.Int).SetString(strings.Replace(string(text), ".", "", 1), 10)
 		return n
 	}
-	if precision <= 18 {
+	if precision <= 9 {
+		return column{node: parquet.Decimal(scale, precision, parquet.Int32Type), value: func(text []byte) parquet.Value {
+			return parquet.Int32Value(int32(unscaled(text).Int64()))
+		}}
+	} else if precision <= 18 {
 		return column{node: parquet.Decimal(scale, precision, parquet.Int64Type), value: func(text []byte) parquet.Value {
 			return parquet.Int64Value(unscaled(text).Int64())
 		}}
