@@ -152,7 +152,11 @@ func digitValue(c byte) byte {
 }
 
 func parseOID(text string) (int64, error) {
-	x, negative, ok := parseMagnitude(text)
+	spelled := text
+	if len(text) > 1 && text[0] == '0' && text[1]-'0' <= 9 {
+		spelled = "0o" + text // as in C
+	}
+	x, negative, ok := parseMagnitude(spelled)
 	switch {
 	case !ok:
 		return 0, invalidSyntax(types.Oid, text)

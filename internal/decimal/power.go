@@ -19,6 +19,9 @@ var (
 // maxExponent bounds the powers of e that are computed.
 const maxExponent = 6000
 
+// log10E is rounded up as PostgreSQL's is, which settles the scale at an exact power of ten.
+const log10E = 0.434294481903252
+
 var one = New(1, 0)
 
 // resultScale is the scale of an inexact result of about 10^weight.
@@ -59,7 +62,7 @@ func (d Decimal) Exp() (Decimal, error) {
 	if x >= maxExponent {
 		return d, ErrOverflow
 	}
-	weight := int(max(x, -maxExponent) * math.Log10E)
+	weight := int(max(x, -maxExponent) * log10E)
 	scale := resultScale(weight, d)
 	if x <= -maxExponent {
 		return New(0, scale), nil
@@ -204,7 +207,7 @@ func (d Decimal) powReal(e Decimal) (Decimal, error) {
 	case x <= -maxExponent:
 		return New(0, maxResultScale), nil
 	}
-	weight := int(x * math.Log10E)
+	weight := int(x * log10E)
 	scale := resultScale(weight, d, e)
 	return roundFloat(bigExp(exponent(precisionFor(weight+scale))), scale), nil
 }

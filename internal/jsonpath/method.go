@@ -23,6 +23,8 @@ var methods = map[string]func(name string, v value) (value, error){
 	"boolean": toBoolean,
 }
 
+var unsupportedMethods = strings.Fields("keyvalue decimal datetime date time time_tz timestamp timestamp_tz")
+
 func notApplicable(name, wanted string) error {
 	return failure(pgerr.NonNumericSQLJSONItem, "jsonpath item method .%s() can only be applied to a %s value", name, wanted)
 }

@@ -269,12 +269,18 @@ func (p *parser) accessor(base *node) *node {
 	case p.accept("**"):
 		return p.node(p.levels(base))
 	}
+	if strings.IndexAny(p.token, "0123456789") == 0 {
+		p.unexpected()
+	}
 	name := p.name(p.advance())
 	if !p.accept("(") {
 		return p.node(node{kind: member, base: base, text: name})
 	}
-	if name = strings.ToLower(name); methods[name] == nil && name != "type" && name != "size" {
+	switch name = strings.ToLower(name); {
+	case slices.Contains(unsupportedMethods, name):
 		p.fail(pgerr.Unsupported("jsonpath item method .%s()", name))
+	case methods[name] == nil && name != "type" && name != "size":
+		p.unexpected()
 	}
 	p.expect(")")
 	return p.node(node{kind: method, base: base, text: name})

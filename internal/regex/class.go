@@ -150,6 +150,8 @@ func (t *translator) bracketItem() (r rune, set string, err error) {
 			return 0, "", errBrackets
 		case mark == ":" && namedClasses[name] == "":
 			return 0, "", invalid("invalid character class")
+		case t.ignoreCase && (name == "upper" || name == "lower"):
+			return 0, alphaClass, nil
 		case mark == ":":
 			return 0, namedClasses[name], nil
 		case utf8.RuneCountInString(name) != 1:

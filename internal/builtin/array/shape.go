@@ -70,16 +70,17 @@ func subscripts(r *def.Row, columns []nested.Builder) error {
 }
 
 func fill(dst []byte, r *def.Row) ([]byte, error) {
+	if r.IsNull(1) || r.IsNull(r.Len()-1) {
+		return dst, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+	}
 	var dims []nested.Dim
 	for arg := 1; arg < r.Len(); arg++ {
 		numbers := r.Array(arg)
 		switch {
-		case r.IsNull(arg):
-			return dst, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+		case numbers.Rank() == 1 && numbers.HasNull():
+			return dst, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
 		case numbers.Rank() > 1 || arg == 2 && numbers.Len() != len(dims):
 			return dst, pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
-		case numbers.HasNull():
-			return dst, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
 		}
 		for i, n := range numbers.All {
 			if arg == 1 {

@@ -61,10 +61,10 @@ type step struct {
 
 // plan is a template, prepared for reading.
 type plan struct {
-	steps        []step
-	iso, clock12 bool
-	yearWidth    int
-	digits       int // of a second, that FF asks for
+	steps     []step
+	iso       bool
+	yearWidth int
+	digits    int // of a second, that FF asks for
 }
 
 func badInput(format string, args ...any) *pgerr.Error {
@@ -87,8 +87,6 @@ func compilePlan(template string) (*plan, error) {
 			p.iso = true
 		case s.slot >= year && s.slot <= weekday && s.slot != century && s.slot != era && s.words == nil, s.slot == month:
 			gregorian = true
-		case s.slot == meridiem || s.keyword == "HH" || s.keyword == "HH12":
-			p.clock12 = true
 		case strings.HasPrefix(s.keyword, "FF"):
 			p.digits = s.width
 		}

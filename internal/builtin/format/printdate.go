@@ -49,7 +49,7 @@ func (f numberField) printer(p part) datePrinter {
 		f.width = 0
 	}
 	// For these a minus sign takes the place of a digit.
-	signCounts := isFraction(p.keyword) || strings.HasPrefix(p.keyword, "DD")
+	signCounts := isFraction(p.keyword) || strings.HasPrefix(p.keyword, "DD") || p.keyword == "WW"
 	return func(dst []byte, m *moment) []byte {
 		n, width, start := f.of(m), f.width, len(dst)
 		if n < 0 {

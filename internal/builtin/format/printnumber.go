@@ -70,19 +70,22 @@ func (w *numberWriter) spellDecimal(dst []byte, d decimal.Decimal) ([]byte, erro
 
 // spellFloat shows no more digits than the type has.
 func (w *numberWriter) spellFloat(dst []byte, x float64, t types.Type) []byte {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return decimal.FromFloat(x, 1).Append(dst)
+	spell := func(x float64, form byte, fraction int) []byte {
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			return decimal.FromFloat(x, 1).Append(dst)
+		}
+		return strconv.AppendFloat(dst, x, form, fraction, 64)
 	}
 	if w.scientific {
-		return strconv.AppendFloat(dst, x, 'e', w.fraction, 64)
+		return spell(x, 'e', w.fraction)
 	}
 	significant := decimal.DoubleDigits
 	if x *= math.Pow10(w.shift); t.Is(types.Float4) {
 		significant, x = decimal.RealDigits, float64(float32(x))
 	}
-	whole := len(strconv.AppendFloat(dst, math.Abs(x), 'f', 0, 64))
+	whole := len(spell(math.Abs(x), 'f', 0))
 	w.fraction = max(min(w.fraction, significant-whole), 0)
-	return strconv.AppendFloat(dst, x, 'f', w.fraction, 64)
+	return spell(x, 'f', w.fraction)
 }
 
 func (w *numberWriter) overflow() string {

@@ -25,6 +25,7 @@ type scanner struct {
 	values      [slots]int
 	exact       bool // FX: spaces count
 	skipped     int  // spaces and separators passed, beyond those of the template
+	clock12     bool
 	zoneSign    int
 }
 
@@ -110,6 +111,7 @@ func (s *scanner) set(st *step, value int) error {
 			WithDetail("This value contradicts a previous setting for the same field type.")
 	}
 	s.values[st.slot] = value
+	s.clock12 = s.clock12 || st.slot == meridiem || st.slot == hour && st.keyword != "HH24"
 	return nil
 }
 
@@ -169,7 +171,7 @@ func (s *scanner) readNumber(st *step) error {
 			n *= 10
 		}
 	case st.keyword == "ID":
-		n = n%7 + 1
+		n = min(n, 7)%7 + 1
 	}
 	if err != nil {
 		return err

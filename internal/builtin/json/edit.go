@@ -16,7 +16,12 @@ func init() {
 		return removeKeys(dst, value(r.Str(0)), r.List.List())
 	}))
 	def.Scalar("-(jsonb, text[]) jsonb", "Removes keys, or the strings of an array that equal them.",
-		writing(func(dst []byte, r *def.Row) ([]byte, error) { return removeKeys(dst, value(r.Str(0)), r.Array(1).List) }))
+		writing(func(dst []byte, r *def.Row) ([]byte, error) {
+			if r.Array(1).Rank() > 1 {
+				return dst, errSubscripts
+			}
+			return removeKeys(dst, value(r.Str(0)), r.Array(1).List)
+		}))
 	def.Scalar("-(jsonb, int4) jsonb", "Removes an element of a JSON array.", writing(removeIndex))
 	def.Scalar("#-(jsonb, text[]) jsonb", "Removes the value at a path.", writing(func(dst []byte, r *def.Row) ([]byte, error) {
 		return edit{}.start(dst, r)
@@ -72,7 +77,10 @@ func concatenate(dst []byte, r *def.Row) ([]byte, error) {
 	return append(dst, ']'), nil
 }
 
-var errDeleteFromScalar = invalid("cannot delete from scalar")
+var (
+	errDeleteFromScalar = invalid("cannot delete from scalar")
+	errSubscripts       = pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+)
 
 func removeKeys(dst []byte, v value, keys nested.List) ([]byte, error) {
 	kept := func(candidate value) bool {
@@ -123,7 +131,7 @@ func (e edit) start(dst []byte, r *def.Row) ([]byte, error) {
 	v := value(r.Str(0))
 	switch e.path = r.Array(1).List; {
 	case r.Array(1).Rank() > 1:
-		return dst, pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+		return dst, errSubscripts
 	case v.Kind().IsScalar() && e.with == "":
 		return dst, invalid("cannot delete path in scalar")
 	case v.Kind().IsScalar():
@@ -231,7 +239,10 @@ func (l layout) newLine(dst []byte, depth int) []byte {
 }
 
 func (l layout) append(dst []byte, v value, depth int) []byte {
-	if v.Kind().IsScalar() || len(dst) > nested.MaxSize {
+	switch {
+	case v.Kind() == jsontext.String:
+		return jsontext.AppendQuoted(dst, v.Text())
+	case v.Kind().IsScalar() || len(dst) > nested.MaxSize:
 		return append(dst, v...)
 	}
 	dst = append(dst, v[0])
@@ -243,10 +254,10 @@ func (l layout) append(dst []byte, v value, depth int) []byte {
 		if len(dst) > start {
 			dst = append(dst, ',')
 		}
-		if dst = append(l.newLine(dst, depth+1), key...); key != "" && l.indent {
-			dst = append(dst, ": "...)
-		} else if key != "" {
-			dst = append(dst, ':')
+		if dst = l.newLine(dst, depth+1); key != "" {
+			if dst = append(l.append(dst, key, depth), ':'); l.indent {
+				dst = append(dst, ' ')
+			}
 		}
 		dst = l.append(dst, member, depth+1)
 		return true

@@ -11,6 +11,7 @@ import (
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
 )
 
 const subjects = " for text bpchar name"
@@ -65,6 +66,9 @@ func likeEscape(dst []byte, r *def.Row) ([]byte, error) {
 			dst = append(dst, '\\')
 		}
 		dst, pattern, escaped = append(dst, pattern[0]), pattern[1:], false
+	}
+	if r.Result.Is(types.Bytea) {
+		escape = string(bytesAsCharacters(nil, escape))
 	}
 	return dst, checkEscape(escape)
 }

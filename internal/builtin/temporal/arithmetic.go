@@ -138,7 +138,7 @@ func shiftTime(sign int64) func(int64, interval) (int64, error) {
 		if v.Inf() != 0 {
 			return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "cannot %s time", action)
 		}
-		return datetime.WrapClock(clock + sign*(v.Micros%datetime.Day)), nil
+		return datetime.WrapClock(clock + sign*v.Micros), nil
 	}
 }
 

@@ -16,6 +16,9 @@ func init() {
 	def.Scalar("date_trunc(text, timestamptz, text) timestamptz", doc, def.Bind(func(site fn.Site) def.Body {
 		unitOf, zoneOf := truncationUnit(site.Result), ZoneArgument(site, 2)
 		return def.Rows(func(r *def.Row) (int64, error) {
+			if datetime.IsInf(r.Int(1)) {
+				return r.Int(1), nil
+			}
 			z, err := zoneOf(r)
 			if err != nil {
 				return 0, err
@@ -30,8 +33,11 @@ func init() {
 	def.Scalar("date_trunc(text, interval) interval", doc, def.Bind(func(site fn.Site) def.Body {
 		unitOf := truncationUnit(site.Result)
 		return def.Try2(func(name string, v interval) (interval, error) {
+			if v.Inf() != 0 {
+				return v, nil
+			}
 			unit, err := unitOf(name)
-			if err != nil || v.Inf() != 0 {
+			if err != nil {
 				return v, err
 			}
 			return truncateInterval(unit, v), nil
@@ -60,7 +66,10 @@ func truncateTimestamps(site fn.Site) fn.Kernel {
 	return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
 		results, unit := out.ResetInts(n), datetime.NoUnit
 		for i, ts := range ints(args[1]) {
-			if i == 0 || !args[0].Const {
+			if results[i] = ts; datetime.IsInf(ts) {
+				continue
+			}
+			if unit == datetime.NoUnit || !args[0].Const {
 				if unit, err = unitOf(args[0].Str(i)); err != nil {
 					return err
 				}
@@ -75,9 +84,6 @@ func truncateTimestamps(site fn.Site) fn.Kernel {
 }
 
 func truncate(z *zone, unit datetime.Unit, ts int64) (int64, error) {
-	if datetime.IsInf(ts) {
-		return ts, nil
-	}
 	date, clock := datetime.Split(z.Local(ts))
 	switch {
 	case unit < datetime.UnitDay:

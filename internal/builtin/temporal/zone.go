@@ -20,6 +20,9 @@ func init() {
 			last := len(site.Args) - 1
 			zoneOf := ZoneArgument(site, 1-last) // absent, when the value is the only argument
 			return def.Build(func(dst []byte, r *def.Row) ([]byte, error) {
+				if !site.Result.Is(types.Timetz) && datetime.IsInf(r.Int(last)) {
+					return def.Return(dst, r.Item(last))
+				}
 				z, err := zoneOf(r)
 				if err != nil {
 					return dst, err

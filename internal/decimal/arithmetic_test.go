@@ -1,0 +1,51 @@
+package decimal
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"testing"
+)
+
+// randomDecimal draws sizes on both sides of 64 and 128 bits.
+func randomDecimal(random *rand.Rand) Decimal {
+	x := new(big.Int)
+	for range 3 {
+		x.Lsh(x, 64).Add(x, new(big.Int).SetUint64(random.Uint64()))
+	}
+	if x.Rsh(x, random.UintN(193)); random.IntN(2) == 0 {
+		x.Neg(x)
+	}
+	return FromBig(x, random.IntN(30))
+}
+
+func (d Decimal) rat() *big.Rat { return new(big.Rat).SetFrac(d.Big(), bigPow10(d.Scale())) }
+
+func TestArithmeticAgreesWithFractions(t *testing.T) {
+	operations := map[string]struct {
+		ours  func(d, e Decimal) (Decimal, error)
+		exact func(z, x, y *big.Rat) *big.Rat
+	}{
+		"+": {Decimal.Add, (*big.Rat).Add}, "-": {Decimal.Sub, (*big.Rat).Sub},
+		"*": {Decimal.Mul, (*big.Rat).Mul}, "/": {Decimal.Div, (*big.Rat).Quo},
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		d, e := randomDecimal(random), randomDecimal(random)
+		for symbol, op := range operations {
+			if e.IsZero() {
+				continue
+			}
+			got, err := op.ours(d, e)
+			want, _ := new(big.Rat).SetString(op.exact(new(big.Rat), d.rat(), e.rat()).FloatString(got.Scale()))
+			if err != nil || got.rat().Cmp(want) != 0 {
+				t.Fatalf("%v %s %v = %v, %v; want %v", d, symbol, e, got, err, want.FloatString(got.Scale()))
+			}
+		}
+		if nearest, _ := d.rat().Float64(); d.Float64() != nearest {
+			t.Fatalf("%v as a float is %v, want %v", d, d.Float64(), nearest)
+		}
+		if parsed, err := Parse(d.String()); d.String() != d.rat().FloatString(d.Scale()) || err != nil || parsed.Cmp(d) != 0 {
+			t.Fatalf("%v printed as %v, which reads as %v, %v", d.rat(), d, parsed, err)
+		}
+	}
+}
