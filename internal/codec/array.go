@@ -12,10 +12,6 @@ import (
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
-func init() {
-	codecs[types.AnyArray.OID] = codec{input: inputArray, output: outputArray, receive: receiveArray, send: sendArray}
-}
-
 // AppendBounds appends an array's dimensions, as in [1:2][0:3].
 func AppendBounds(dst []byte, dims []nested.Dim) []byte {
 	for _, dim := range dims {

@@ -34,7 +34,7 @@ var codecs = map[types.OID]codec{}
 
 func codecOf(t types.Type) codec {
 	if _, isArray := t.Elem(); isArray {
-		t = types.AnyArray
+		return codec{input: inputArray, output: outputArray, receive: receiveArray, send: sendArray}
 	}
 	if c, ok := codecs[t.OID]; ok {
 		return c

@@ -26,8 +26,8 @@ select p, pg_input_is_valid(p, 'jsonpath') from unnest(array['', '$.', '$[', '@'
 --> `` | f
 --> a | f
 --> last | f
-select '$.a b'::jsonpath;
---> ERROR 42601: syntax error at end of jsonpath input
+select '$.a ]'::jsonpath;
+--> ERROR 42601: syntax error at or near "]" of jsonpath input
 create temp table d as select '{"a": [1, 2.5, -3, "4", null], "o": {"x": {"y": true}, "s": "Abc"}, "l": [{"k": 1}, {"k": 2, "m": 0}]}'::jsonb d;
 --> SELECT 1
 select p, jsonb_path_query_array(d, p::jsonpath, '{"v": 2}'), jsonb_path_query_first(d, p::jsonpath, '{"v": 2}'), jsonb_path_exists(d, p::jsonpath, '{"v": 2}') from d, unnest(array[

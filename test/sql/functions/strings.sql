@@ -194,8 +194,8 @@ select get_byte(x, 1), get_bit(x, 8), set_byte(x, 0, 257), set_bit(x, 9, 0) from
 --> NULL | NULL | NULL | NULL
 select get_byte('\x00', 1);
 --> ERROR 2202E: index 1 out of valid range, 0..0
-select set_bit('\x00', 0, 2);
---> ERROR 22P02: "\" is not a valid binary digit
+select set_bit('\x00'::bytea, 0, 2);
+--> ERROR 22023: new bit must be 0 or 1
 select '\x0'::bytea;
 --> ERROR 22023: invalid hexadecimal data: odd number of digits
 select '\xzz'::bytea;
