@@ -89,8 +89,10 @@ func (d Decimal) DropZeros(digits int) Decimal {
 	if digits == 0 {
 		return d
 	}
-	if x, ok := d.small.Int64(); ok && d.large == nil && digits <= MaxPow64 {
-		return New(x/int64(Pow10[digits].Lo), d.Scale()-digits)
+	if d.large == nil && digits <= MaxPow64 {
+		if q, ok := d.small.Div(Pow10[digits], false); ok {
+			return FromInt128(q, d.Scale()-digits)
+		}
 	}
 	return FromBig(new(big.Int).Quo(d.Big(), bigPow10(digits)), d.Scale()-digits)
 }

@@ -94,6 +94,9 @@ func (d Decimal) quotient(e Decimal, scale int, round bool) Decimal {
 				return FromInt128(q, scale)
 			}
 		}
+		if q, ok := d.small.divShifted(e.small, shift, round); ok {
+			return FromInt128(q, scale)
+		}
 	}
 	x, y := d.Big(), e.Big()
 	if shift > 0 {

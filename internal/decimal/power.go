@@ -47,7 +47,7 @@ func (d Decimal) Sqrt() (Decimal, error) {
 
 // SqrtTo rounds the square root of d, which is finite and not negative, at a scale.
 func (d Decimal) SqrtTo(scale int) Decimal {
-	return FromBig(new(big.Int).Sqrt(d.Trunc(2*scale+2).Big()), scale+1).Round(scale)
+	return d.sqrtAt(scale + 1).Round(scale)
 }
 
 // Exp returns e to the power d.

@@ -77,7 +77,7 @@ func Member[T Integer](mask []uint64, src []T, s *Set) {
 	if s.Min >= math.MinInt32 && s.Min <= math.MaxInt32-int64(s.Span) {
 		k := active.Load()
 		test := k.member[lane[T]()]
-		if s.Span < uint64(8*k.registerBytes()) {
+		if s.Span < uint64(8*k.registerBytes()) && 8*len(s.Words) >= k.registerBytes() {
 			test = k.memberSmall[lane[T]()]
 		}
 		done = test.run(address(mask), address(src), address(s.Words), len(src), s.Min, int64(s.Span))
@@ -91,6 +91,12 @@ func Member[T Integer](mask []uint64, src []T, s *Set) {
 		}
 		mask[w] = word
 	}
+}
+
+// GatherBits sets bit i of mask to bit rows[i] of src.
+func GatherBits(mask, src []uint64, rows []uint32) {
+	// Every row is within src, so the set needs no zero after it.
+	Member(mask, Cast[int32](rows), &Set{Span: uint64(Block*len(src) - 1), Words: src})
 }
 
 // Index is bytes.Index, made for many short texts.

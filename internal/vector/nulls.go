@@ -1,5 +1,7 @@
 package vector
 
+import "github.com/ursusd/ursusd/internal/simd"
+
 // IsNull reports whether row i is NULL.
 func (v *Vector) IsNull(i int) bool { return v.Nulls != nil && v.Nulls.Get(i) }
 
@@ -32,13 +34,7 @@ func (v *Vector) sliceNulls(src Bitmap, from, n int) { v.adoptNulls(v.own.nulls.
 
 func (v *Vector) gatherNulls(src Bitmap, rows []uint32) {
 	nulls := Sized(v.own.nulls, Words(len(rows)))
-	for w := range nulls {
-		var word uint64
-		for i, row := range rows[w<<6 : min(len(rows), w<<6+64)] {
-			word |= src[row>>6] >> (row & 63) & 1 << (i & 63)
-		}
-		nulls[w] = word
-	}
+	simd.GatherBits(nulls, src, rows)
 	v.adoptNulls(nulls)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ursusd/ursusd/internal/decimal"
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -198,13 +199,10 @@ func (s *exactSum) total(g uint32) (total decimal.Decimal, err error) {
 
 // sums sets out to the totals, divided by the counts if mean is set.
 func (s *exactSum) sums(out *vector.Vector, groups []uint32, mean bool) (err error) {
-	if s.wide == nil && s.general == nil && !mean {
-		gatherInts(out, s.narrow, groups)
+	if s.general == nil && !mean && s.gatherScaled(out, groups) {
 		out.Scale = s.scale
 		if s.shown != nil {
-			for i := range out.ResetShown() {
-				out.Shown[i] = s.shown[groups[i]]
-			}
+			simd.Gather(out.ResetShown(), s.shown, groups)
 		}
 	} else {
 		s.decimals = vector.Sized(s.decimals, len(groups))
@@ -221,6 +219,23 @@ func (s *exactSum) sums(out *vector.Vector, groups []uint32, mean bool) (err err
 	}
 	s.present.nullEmpty(out, groups)
 	return nil
+}
+
+// gatherScaled sets out to the totals as scaled integers, and reports whether they fit.
+func (s *exactSum) gatherScaled(out *vector.Vector, groups []uint32) bool {
+	if s.wide == nil {
+		gatherInts(out, s.narrow, groups)
+		return true
+	}
+	totals := out.ResetWide(len(groups))
+	for i, g := range groups {
+		var fits bool
+		if totals[i], fits = s.wide[g].Add(decimal.Widen(s.narrow[g])); !fits {
+			return false
+		}
+	}
+	out.Shrink()
+	return true
 }
 
 func (s *exactSum) State(groups []uint32) []*vector.Vector {
