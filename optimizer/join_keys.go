@@ -36,18 +36,11 @@ func splitConds(j *plan.Join) (keys []plan.JoinKey, rest []*expr.Expr) {
 	}
 	guarded := !every(j.Conds, func(cond *expr.Expr) bool { return cond.Uses(right) })
 	keys = append(keys, j.Keys...)
-	rest = take(j.Conds, func(cond *expr.Expr) bool { return !cond.CanFail() || !guarded && onlyOverflows(cond) })
+	rest = take(j.Conds, func(cond *expr.Expr) bool { return !cond.CanFail() || !guarded && cond.OnlyOverflows() })
 	if len(keys) == 0 && (!guarded || j.Kind != plan.Single && j.Kind != plan.Mark) {
 		rest = take(rest, func(*expr.Expr) bool { return true })
 	}
 	return keys, rest
-}
-
-// onlyOverflows reports whether e can fail only by adding or subtracting, which no query guards against.
-func onlyOverflows(e *expr.Expr) bool {
-	return !e.Any(func(e *expr.Expr) bool {
-		return e.Op == expr.OpCall && !e.Fn.Total && e.Fn.Name != "+" && e.Fn.Name != "-"
-	})
 }
 
 // extractKeys lets each join hash its equalities.

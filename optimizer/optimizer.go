@@ -50,6 +50,7 @@ const (
 	pushLimits       rule = "push_limits"
 	topK             rule = "top_k"
 	hashJoins        rule = "hash_joins"
+	nearestMatches   rule = "nearest_matches"
 	joinFilters      rule = "join_filters"
 )
 
@@ -80,6 +81,7 @@ var passes = []pass{
 	{topK, (*optimizer).topK},
 	// From here on the plan is physical.
 	{hashJoins, (*optimizer).extractKeys},
+	{nearestMatches, (*optimizer).nearestMatches},
 	{joinFilters, (*optimizer).sendJoinFilters},
 	{pushFilters, (*optimizer).filterInScans},
 	{required, (*optimizer).orderConditions},

@@ -22,7 +22,7 @@ type limit struct {
 // chooseLimits finds the inequalities that can narrow the search for matches. The conditions still decide.
 func (j *join) chooseLimits() {
 	for i, cond := range j.Conds {
-		if cond.Op < expr.OpLt || cond.Op > expr.OpGe || (i > 0 || len(j.keys) > 0) && !isPlainArithmetic(cond) {
+		if cond.Op < expr.OpLt || cond.Op > expr.OpGe || (i > 0 || len(j.keys) > 0) && !cond.OnlyOverflows() {
 			continue
 		}
 		if build, probe, ok := plan.Sides(cond, j.build, j.probe); ok {
@@ -35,17 +35,6 @@ func (j *join) chooseLimits() {
 	for _, l := range j.limits {
 		j.buildKeys, j.probeKeys = append(j.buildKeys, l.build), append(j.probeKeys, l.probe)
 	}
-}
-
-// isPlainArithmetic reports whether e can fail only by overflowing, which no earlier condition is written to prevent.
-func isPlainArithmetic(e *expr.Expr) bool {
-	return !e.Any(func(e *expr.Expr) bool {
-		if e.Op != expr.OpCall || e.Fn.Total {
-			return false
-		}
-		betweenDates := e.Fn.Cast && e.Type.Info().Category == 'D' && e.Args[0].Type.Info().Category == 'D'
-		return !betweenDates && e.Fn.Name != "+" && e.Fn.Name != "-"
-	})
 }
 
 // bandIndex has the build rows sorted by their equal keys, if any, and then by

@@ -127,6 +127,9 @@ func (p *printer) join(n *Join) (d details) {
 		d.add("marker: ", p.column(n.Marker))
 		d.add("any: ", p.expr(n.Test))
 	}
+	if near := n.Nearest; near != nil {
+		d.add("nearest: ", fmt.Sprintf("%d %s %s", near.Count, map[bool]string{false: "least", true: "greatest"}[near.Greatest], p.expr(near.Key)))
+	}
 	d.addIf(n.BuildLeft, "builds left")
 	d.add("sends: ", listed(n.Sends, func(s FilterSource) string { return fmt.Sprintf("#%d", s.ID) }))
 	return d
