@@ -16,6 +16,7 @@ import (
 var (
 	queryCount = flag.Int("queries", 2000, "how many generated queries to compare with PostgreSQL")
 	firstSeed  = flag.Uint64("seed", 1, "the seed of the first round of generated queries")
+	extraRows  = flag.Int("rows", 0, "rows to add to the first generated table, and a hundredth as many to the second")
 )
 
 // queriesPerRound is how many queries share one seed, one set of tables and one configuration.
@@ -45,7 +46,7 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 	server := ursus.Start(t)
 	ours, generator := server.Client(t, c.settings), querygen.New(seed)
 	setup := ""
-	for i, table := range generator.Tables() {
+	for i, table := range generator.Tables(*extraRows) {
 		record := sqlfile.NewRecord(table.SQL)
 		if got, want := answer(t, ours, record), answer(t, theirs, record); !slices.Equal(got, want) {
 			t.Fatalf("%s\n%s", table.SQL, difference(got, want))
@@ -57,16 +58,24 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 			}
 		}
 	}
+	if *extraRows > 0 {
+		answer(t, theirs, sqlfile.NewRecord("analyze t1, t2, t3; set statement_timeout = 300"))
+	}
 	// differs returns how the answers differ, or "".
 	differs := func(sql string) string {
 		record := sqlfile.NewRecord(sql)
 		want := answer(t, theirs, record)
 		// The order of evaluation is free, so we need not meet the row that PostgreSQL fails on.
-		// Its other errors come from shrinking, and from the full joins that it cannot plan.
+		// Its other errors come from shrinking, the timeout and the full joins that it cannot plan.
 		if strings.HasPrefix(want[0], "ERROR") {
 			return ""
 		}
-		if got := answer(t, ours, record); !slices.Equal(got, want) {
+		got := answer(t, ours, record)
+		// Folding a CASE can give PostgreSQL's result a type modifier that it does not describe beforehand.
+		if got[0] != want[0] && len(got) == len(want) && slices.Equal(described(t, ours, sql), described(t, theirs, sql)) && !strings.HasPrefix(got[0], "ERROR") {
+			got[0] = want[0]
+		}
+		if !slices.Equal(got, want) {
 			return difference(got, want)
 		}
 		return ""
@@ -82,10 +91,19 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 	}
 }
 
+func described(t *testing.T, client *sqlfile.Client, sql string) (fields []string) {
+	if description, err := client.Conn.Prepare(t.Context(), "", sql, nil); err == nil {
+		for _, f := range description.Fields {
+			fields = append(fields, fmt.Sprint(f.Name, f.DataTypeOID, f.TypeModifier))
+		}
+	}
+	return fields
+}
+
 // TestGeneratedQueriesAreValid keeps TestGenerated honest: a query that PostgreSQL refuses checks nothing.
 func TestGeneratedQueriesAreValid(t *testing.T) {
 	theirs, generator := connectPostgres(t, postgres.StartOrSkip(t)), querygen.New(*firstSeed)
-	for _, table := range generator.Tables() {
+	for _, table := range generator.Tables(0) {
 		answer(t, theirs, sqlfile.NewRecord(table.SQL))
 	}
 	const total = 1000

@@ -11,7 +11,7 @@ var literals = map[kind][]string{
 	boolean: {"true", "false"},
 	integer: {"1", "0", "2", "3", "(-1)", "(-3)", "5", "7", "130"},
 	bigint:  {"1::int8", "0::int8", "2::int8", "3::int8", "(-2)::int8", "40000::int8", "3000000000"},
-	numeric: {"1.0", "0.00", "1.5", "2.25", "(-0.75)", "3.00", "0.01", "12345.67"},
+	numeric: {"1.0", "0.00", "1.5", "2.25", "(-0.75)", "3.00", "0.01", "12345.67", "1234567.00"},
 	float:   {"1::float8", "0::float8", "0.5::float8", "(-1.25)::float8", "2::float8", "100::float8"},
 	text: {
 		"'a'::text", "''::text", "'ab'::text", "'b'::text", "'B'::text", "'é ü'::text", "' a '::text",
@@ -22,6 +22,12 @@ var literals = map[kind][]string{
 		"timestamp '2024-01-31 00:00'", "timestamp '2024-02-29 23:59:59.5'", "timestamp '1999-12-31 12:00'",
 		"timestamp '2024-01-01 00:00'",
 	},
+	smallint: {"1::int2", "0::int2", "(-128)::int2", "127::int2", "2::int2"},
+	padded:   {"'a'::bpchar", "'a  '::bpchar", "''::bpchar", "'ab '::bpchar", "' a'::bpchar"},
+	instant:  {"timestamptz '2024-03-10 07:00+00'", "timestamptz '2024-01-31 00:00+00'", "timestamptz '1999-12-31 23:00-05'"},
+	interval: {"interval '1 day'", "interval '0'", "interval '24 hours'", "interval '1 month'", "interval '30 days'", "interval '-1 hour'"},
+	array:    {"array[1]", "'{}'::int4[]", "array[1, 2]", "array[2, null, 1]", "array[130, -1]"},
+	jsonb:    {"'1'::jsonb", "'null'::jsonb", `'{"k": 1}'::jsonb`, `'{"k": "a", "l": [1, 2]}'::jsonb`, "'[1, 2]'::jsonb", `'"a"'::jsonb`},
 }
 
 // A form is SQL with holes. {int4} is any expression of that type, {T} one of the form's
@@ -35,24 +41,36 @@ var forms = map[kind][]string{
 		"({int4} {=|<|>=} {int8})", "({int4} {=|<|>=} {numeric})", "({numeric} {=|<|>=} {float8})", "({date} {=|<|>=} {timestamp})",
 		"({text} {like|not like|ilike} '{a%|%b|%a%|_|a%r%o|%}')", "({text} {~|!~*} '{^a|b$|[aeo].*g}')",
 		"(({int4}, {U}) {=|<>|<|>=} ({int4}, {U}))", "({U} {=|<>|<} {any|all} (array[{U}, {U}]))",
+		"({int4} {=|<>|>} {any|all} ({int4[]}))", "({int4[]} {@>|&&|<@} {int4[]})", "({jsonb} @> {jsonb})", "({jsonb} ? 'k')",
+		"({int2} {=|<} {int4})", "({timestamptz} {=|<} {date})", "({bpchar} {=|<} {text})", "(row({int4}, {U}) is {null|not null})",
+		"({numeric} {=|<|>=} {1.005|-0.751|1e20})", "({int4} {=|<|>=} {1.5|3000000000|-200})",
 	},
 	integer: {
 		"({int4} {+|-} {int4})", "({int4} * {int4} % 1000)", "({int4} {/|%} nullif({int4}, 0))", "(- {int4})", "abs({int4})",
 		"length({text})", "strpos({text}, {text})", "({date} - {date})", "{bool}::int4", "({numeric} % 100)::int4", "({int4} & {int4})",
+		"({int2} + {int4})", "({int4[]})[{int4}]", "cardinality({int4[]})", "array_position({int4[]}, {int4})", "length({bpchar})",
 	},
 	bigint: {"({int8} {+|-} {int8})", "({int8} % 100000 * {int4})", "({int8} {/|%} nullif({int4}, 0))", "{int4}::int8", "abs({int8})"},
 	numeric: {
 		"({numeric} {+|-|*} {numeric})", "({numeric} {+|*} {int4})", "({numeric} {/|%} nullif({numeric}, 0))", "{int8}::numeric",
 		"{round|trunc}({numeric}, {0|1|3})", "{abs|ceil|floor|sign|-}({numeric})", "extract({year|month|dow} from {date})",
 		"extract({hour|second} from {timestamp})", "{numeric}::numeric(30,1)",
+		"({numeric} * {1e15|123456789012345678.9|0.000000001})", "extract(epoch from {interval})",
 	},
 	float: {"({float8} {+|-} {float8})", "({float8} {*|/} {2|4})", "{int4}::float8", "{abs|floor|round|-}({float8})"},
 	text: {
 		"({text} || {text})", "{upper|lower|btrim|reverse}({text})", "substr({text}, {1|2}, {1|3|20})", "{left|right}({text}, {int4})",
 		"replace({text}, {text}, {text})", "({U})::text", "concat({text}, {U})", "{text}::varchar(2)::text", "{text}::char(3)::text",
+		"({jsonb} ->> {'k'|0})", "split_part({text}, ' ', {1|2|-1})", "lpad({text}, {2|14}, '-')", "to_char({date}, 'YYYY Mon')",
 	},
 	date:      {"({date} {+|-} {int4} % 1000)", "{timestamp}::date"},
 	timestamp: {"({timestamp} {+|-} interval '{1 month|1 day|90 minutes}')", "date_trunc('{year|week|hour}', {timestamp})", "{date}::timestamp"},
+	smallint:  {"({int4} % 100)::int2", "({int2} {+|-|&} {int2})"},
+	padded:    {"{text}::bpchar", "{text}::char(3)::bpchar"},
+	instant:   {"({timestamp} at time zone 'America/New_York')", "({timestamptz} + {interval})", "{date}::timestamptz"},
+	interval:  {"({timestamp} - {timestamp})", "({interval} {+|-} {interval})", "({interval} * {int4})", "age({timestamp}, {timestamp})"},
+	array:     {"array[{int4}, {int4}]", "({int4[]} || {int4[]})", "array_{append|remove}({int4[]}, {int4})", "({int4[]})[1:{int4}]"},
+	jsonb:     {"jsonb_build_object('k', {int4})", "jsonb_build_array({text}, {bool})", "({jsonb} -> {'k'|'l'|0})", "({jsonb} || {jsonb})"},
 }
 
 // anyTypeForms can give a result of any type.
@@ -71,6 +89,11 @@ var aggregates = map[kind][]string{
 	text:      {"{min|max}({T})"},
 	date:      {"{min|max}({T})"},
 	timestamp: {"{min|max}({T})"},
+	smallint:  {"{min|max}({T})"},
+	padded:    {"{min|max}({=T})"},
+	instant:   {"{min|max}({T})"},
+	interval:  {"{min|max}({=T})", "{sum|avg}({T})"},
+	array:     {"{min|max}({T})"},
 }
 
 var hole = regexp.MustCompile(`\{[^{}]*\}`)
@@ -104,6 +127,10 @@ func canonical(e *Node) *Node {
 		return piece("round(%s, 2)", e)
 	case float:
 		return piece("(%s + 0)", e)
+	case padded:
+		return piece("(%s)::text::bpchar", e)
+	case interval:
+		return piece("justify_interval(%s)", e)
 	}
 	return e
 }
@@ -124,6 +151,8 @@ func (g *Generator) expr(k kind, s scope, depth int) *Node {
 	case g.subqueries > 0 && (g.chance(6) || k == boolean && g.chance(15)):
 		g.subqueries--
 		return g.subquery(k, s)
+	case k == integer && g.chance(5): // fails if the guard is not respected
+		return typed(k, piece("case when %[1]s <> 0 then %[2]s / %[1]s end", operand(k), operand(k)))
 	case g.chance(20):
 		return g.fill(pick(g, anyTypeForms), k, operand)
 	}
@@ -147,11 +176,19 @@ func (g *Generator) literal(k kind, nullPercent int) string {
 
 // aggregate returns a call over the columns in s, which must not include an outer query's.
 func (g *Generator) aggregate(k kind, s scope, inWindow bool) *Node {
+	if k == jsonb {
+		return typed(k, piece("to_jsonb(%s)", g.aggregate(integer, s, false)))
+	}
 	form := pick(g, aggregates[k])
 	if inWindow {
 		form = strings.Replace(form, "distinct ", "", 1)
 	} else if k == text && g.chance(40) {
 		return typed(k, piece("string_agg(%[1]s, ',' order by %[1]s desc)", g.expr(text, s, 1)))
+	}
+	if !inWindow && k == array && g.chance(60) {
+		return typed(k, piece("array_agg("+pick(g, []string{"", "distinct "})+"%[1]s order by %[1]s)", g.expr(integer, s, 1)))
+	} else if !inWindow && k == integer && g.chance(15) {
+		return typed(k, piece("percentile_disc(0.5) within group (order by %s)", g.expr(k, s, 1)))
 	}
 	call := typed("", g.fill(form, k, func(k kind) *Node { return g.expr(k, s, 1) }))
 	return typed(k, piece("%s%s", call, g.maybe(20, " filter (where %s)", boolean, s, 1)))
@@ -180,7 +217,7 @@ func (g *Generator) window(k kind, s scope, id string) *Node {
 		call, frame = form("{rank|dense_rank}()"), order
 	case k == bigint && g.chance(30):
 		call, frame = form("row_number()"), piece("%s, "+id, order)
-	case g.chance(20):
+	case k == jsonb || g.chance(20):
 		call, frame = form("{lag|lead}({T})", "{lag|lead}({T}, 2, {T})"), piece("%s, "+id, order)
 	case k == integer && g.chance(10):
 		call, frame = form("ntile({1|3|50})"), piece("%s, "+id, order)

@@ -24,9 +24,18 @@ const (
 	text      kind = "text"
 	date      kind = "date"
 	timestamp kind = "timestamp"
+	smallint  kind = "int2"
+	padded    kind = "bpchar"
+	instant   kind = "timestamptz"
+	interval  kind = "interval"
+	array     kind = "int4[]"
+	jsonb     kind = "jsonb"
 )
 
-var kinds = []kind{boolean, integer, integer, integer, bigint, numeric, float, text, text, date, timestamp}
+// kinds repeats the types that should come up more often.
+var kinds = append(
+	slices.Repeat([]kind{boolean, integer, integer, integer, bigint, numeric, numeric, float, text, text, date, timestamp}, 2),
+	smallint, padded, instant, interval, array, jsonb)
 
 // Node is a piece of SQL: a format, and the pieces that fill it.
 type Node struct {

@@ -45,8 +45,16 @@ func (g *Generator) name(prefix string) string {
 	return fmt.Sprint(prefix, g.names)
 }
 
-// Tables returns the tables that queries use, with new random rows.
-func (g *Generator) Tables() (tables []Table) {
+// manyRows fills a table from a row number, with columns that are unique, sparse, skewed, sorted and repeated.
+const manyRows = `
+insert into %s select 100 + i, nullif(i %% 11, 7), nullif(h %% 5000, 9), nullif(h %% 30000, 4) * 1000003, (h %% 2000001 - 1000000) / 100.0,
+	nullif(h %% 4001, 0) / 4.0, case when h %% 9 > 0 then left(md5((h %% 9000)::text), 1 + (h %% 9000 %% 20)::int) end,
+	date '2023-06-01' + i / 100, timestamp '2024-01-01' + h %% 50000 * interval '1 minute', nullif(h %% 3, 2) = 0
+	from generate_series(1, %d) i, lateral (select i::int8 * %d %% 1000000007 as h) scrambled;`
+
+// Tables returns the tables that queries use, with a few new random rows. The
+// first gets extraRows more, and the second a hundredth of that.
+func (g *Generator) Tables(extraRows int) (tables []Table) {
 	var definitions []string
 	for _, c := range tableColumns {
 		definitions = append(definitions, c.name+" "+strings.Replace(string(c.kind), "numeric", "numeric(9,2)", 1))
@@ -63,6 +71,10 @@ func (g *Generator) Tables() (tables []Table) {
 		if len(rows) > 0 {
 			sql += "\ninsert into " + name + " values " + strings.Join(rows, "), ") + ");"
 		}
+		if extraRows > 0 {
+			sql += fmt.Sprintf(manyRows, name, extraRows, 1e8+g.random.IntN(8e8))
+		}
+		extraRows /= 100
 		tables = append(tables, Table{name, sql})
 	}
 	return tables
@@ -137,9 +149,11 @@ func (g *Generator) selection(output []kind, outer scope, depth int, alike bool)
 	} else if g.chance(30) {
 		target, grouping = g.grouping(own)
 	}
-	keyword := "select "
+	keyword, onFirst := "select ", false
 	if g.chance(12) {
 		keyword, alike = "select distinct ", true
+	} else if onFirst = g.chance(4); onFirst {
+		keyword, alike = "select distinct on (1) ", true
 	}
 	targets := make([]*Node, len(output))
 	for i, k := range output {
@@ -148,7 +162,11 @@ func (g *Generator) selection(output []kind, outer scope, depth int, alike bool)
 		}
 		targets[i] = piece(fmt.Sprintf("%%s as c%d", i+1), targets[i])
 	}
-	return piece(keyword+"%s from %s%s%s", joined(", ", targets), from, where, grouping)
+	selection := piece(keyword+"%s from %s%s%s", joined(", ", targets), from, where, grouping)
+	if onFirst {
+		return piece("select * from (%s order by "+strings.Join([]string{"1", "2 desc", "3", "4"}[:len(output)], ", ")+") "+g.name("r"), selection)
+	}
+	return selection
 }
 
 // grouping returns GROUP BY and HAVING clauses, and a maker of the expressions that they allow.
@@ -220,11 +238,29 @@ func (g *Generator) source(outer scope, depth int, lateral string) (*Node, scope
 	switch {
 	case len(g.ctes) > 0 && g.chance(50):
 		return g.alias(verbatim(g.ctes[0].name), g.ctes[0].columns)
+	case g.chance(8):
+		call := pick(g, []*Node{piece("unnest(%s)", g.expr(array, outer, 1)), piece("generate_series(1, %s %% 4)", g.expr(integer, outer, 1))})
+		source, columns := g.alias(piece("%s with ordinality", call), numbered([]kind{integer, bigint}))
+		return piece("%s(c1, c2)", source), columns
+	case depth > 0 && g.chance(4):
+		return g.alias(g.recursion(), numbered([]kind{integer, integer}))
+	case g.chance(5):
+		join := pick(g, []string{"join", "left join", "right join", "full join"})
+		return g.alias(verbatim("((select a, s from t2) x "+join+" (select a, n from t3) y using (a))"), scope{{"a", integer}, {"s", text}, {"n", numeric}})
 	case depth > 0 && (lateral != "" || g.chance(25)):
 		output := append(g.outputKinds(), integer)
 		return g.alias(piece(lateral+"(%s)", g.query(output, outer, depth-1, true)), numbered(output))
 	}
 	return g.alias(verbatim(pick(g, tableNames)), tableColumns)
+}
+
+// recursion returns a subquery of two integers, the second of which counts the steps.
+func (g *Generator) recursion() *Node {
+	table, columns := g.alias(verbatim("t3"), tableColumns)
+	previous := scope{{"walk.c1", integer}, {"walk.c2", integer}}
+	return piece("(with recursive walk(c1, c2) as (select b, 0 from t3 "+pick(g, []string{"union", "union all"})+
+		" select %s, c2 + 1 from walk join %s on %s where c2 < 2) select * from walk)",
+		g.leaf(integer, columns), table, g.link(previous, columns))
 }
 
 func (g *Generator) alias(source *Node, columns scope) (*Node, scope) {
