@@ -90,15 +90,20 @@ const maxDictionaryRows = 1 << 15
 // then moves narrow codes, and later operators work once for each build row.
 func asDictionary(column *vector.Vector) *vector.Vector {
 	n := column.Len()
-	if column.Layout != vector.Bytes || n == 0 || n > maxDictionaryRows {
+	if column.Layout != vector.Bytes || column.Nulls.Count() == n || n > maxDictionaryRows {
 		return column
 	}
 	codes, entries := new(vector.Vector), new(vector.Vector)
 	codes.Reset(vector.Int16, n)
+	// A NULL gets no entry: functions run on every entry, and its bytes are no jsonb or array.
+	var present []uint32
 	for i := range n {
-		vector.Data[int16](codes)[i] = int16(i)
+		if !column.IsNull(i) {
+			present = append(present, uint32(i))
+		}
+		vector.Data[int16](codes)[i] = int16(max(0, len(present)-1))
 	}
-	entries.Alias(column)
+	entries.Gather(column, present)
 	codes.Nulls, entries.Nulls = column.Nulls, nil
 	codes.SetDict(entries)
 	return codes
