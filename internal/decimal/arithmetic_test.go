@@ -49,3 +49,22 @@ func TestArithmeticAgreesWithFractions(t *testing.T) {
 		}
 	}
 }
+
+func TestDivManyAgreesWithDiv(t *testing.T) {
+	random, done := rand.New(rand.NewPCG(2, 2)), 0
+	draw := func() int64 { return int64(random.Uint64()) >> random.IntN(64) }
+	for range 20000 {
+		x, y, xScale, yScale := []int64{draw(), draw()}, []int64{draw(), draw()}, random.IntN(8), random.IntN(8)
+		out, shown := make([]Int128, 2), make([]uint8, 2)
+		scale, ok := DivMany(out, shown, x, y, xScale, yScale)
+		for i := 0; ok && i < len(out); i++ {
+			want, err := New(x[i], xScale).Div(New(y[i], yScale))
+			if done++; err != nil || int(shown[i]) != want.Scale() || FromInt128(out[i], scale).Cmp(want) != 0 {
+				t.Fatalf("%v / %v = %v showing %d digits, want %v", New(x[i], xScale), New(y[i], yScale), FromInt128(out[i], scale), shown[i], want)
+			}
+		}
+	}
+	if done < 20000 {
+		t.Errorf("only %d quotients were computed", done)
+	}
+}

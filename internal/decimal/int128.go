@@ -60,14 +60,12 @@ func (x Int128) Mul(y Int128) (Int128, bool) {
 	if yHi != 0 {
 		xHi, xLo, yHi, yLo = yHi, yLo, xHi, xLo
 	}
-	hi, lo := bits.Mul64(xLo, yLo)
-	over, cross := bits.Mul64(xHi, yLo)
-	hi, carry := bits.Add64(hi, cross, 0)
+	hi, lo, fits := mulWord(xHi, xLo, yLo)
 	product := Int128{Lo: lo, Hi: int64(hi)}
 	if negative {
 		product = product.Neg()
 	}
-	return product, yHi|over|carry|hi>>63 == 0
+	return product, fits && yHi == 0
 }
 
 // Magnitude returns the unsigned halves of |x|.

@@ -24,6 +24,7 @@ type Parser struct {
 	text      string
 	position  int
 	token     string // "" at the end of the text
+	respell bool // the token is a string or a number that jsonb may spell differently
 	normalize bool
 	out       []byte
 	members   []member // of every object that is open
@@ -80,12 +81,12 @@ func (p *Parser) value(depth int) error {
 		return p.container("]", func(bool) error { return p.value(depth + 1) })
 	case p.token == "{":
 		return p.object(depth)
-	case p.token == "" || strings.IndexByte("]},:", p.token[0]) >= 0:
+	case p.token == "" || isPunctuation(p.token[0]):
 		return p.expected("JSON value")
 	case !p.normalize:
-	case p.token[0] == '"' && strings.IndexByte(p.token, '\\') >= 0:
+	case p.respell && p.token[0] == '"':
 		p.out = AppendQuoted(p.out, Value(p.token).Text())
-	case Value(p.token).Kind() == Number && (p.token[0] == '-' || len(p.token) > decimal.MaxScale || strings.ContainsAny(p.token, "eE")):
+	case p.respell:
 		d, err := decimal.Parse(p.token)
 		if err != nil {
 			return err
@@ -103,7 +104,7 @@ func (p *Parser) container(closing string, item func(first bool) error) error {
 	if err := p.advance(); err != nil {
 		return err
 	}
-	for first := true; p.token != closing; first = false {
+	for first := true; p.token == "" || p.token[0] != closing[0]; first = false {
 		if !first {
 			if p.token != "," {
 				return p.expected(`"," or "` + closing + `"`)
@@ -132,7 +133,7 @@ func (p *Parser) object(depth int) error {
 }
 
 func (p *Parser) member(depth int, first bool) error {
-	key, start := p.token, len(p.out)
+	key, escaped, start := p.token, p.respell, len(p.out)
 	if !strings.HasPrefix(key, `"`) {
 		if first {
 			return p.expected(`string or "}"`)
@@ -150,8 +151,12 @@ func (p *Parser) member(depth int, first bool) error {
 		return err
 	}
 	err := p.value(depth + 1)
-	if p.normalize {
+	switch {
+	case !p.normalize:
+	case escaped:
 		p.members = append(p.members, member{Value(key).Text(), start, len(p.out)})
+	default:
+		p.members = append(p.members, member{key[1 : len(key)-1], start, len(p.out)})
 	}
 	return err
 }
@@ -180,17 +185,33 @@ func (p *Parser) sortMembers(members []member) {
 func (p *Parser) advance() (err error) {
 	start := skipSpace(p.text, p.position)
 	s, end := p.text[start:], 1
-	switch {
+	switch p.respell = false; {
 	case s == "":
 		end = 0
 	case s[0] == '"':
 		end, err = p.scanString(s)
-	case s[0]|0x20 == '{', s[0]|0x20 == '}', s[0] == ',', s[0] == ':':
-	default:
-		end, err = scanWord(s)
+	case !isPunctuation(s[0]):
+		if end = plainInteger(s); end == 0 {
+			end, err = scanWord(s)
+			p.respell = Value(s).Kind() == Number
+		}
 	}
 	p.token, p.position = s[:end], start+end
 	return err
+}
+
+func isPunctuation(c byte) bool { return c|0x20 == '{' || c|0x20 == '}' || c == ',' || c == ':' }
+
+// plainInteger measures a short positive integer that punctuation follows, the usual number. For anything else it returns 0.
+func plainInteger(s string) int {
+	i := 0
+	for i < len(s) && i < decimal.MaxPow128 && s[i]-'0' <= 9 {
+		i++
+	}
+	if i == len(s) || !isPunctuation(s[i]) || s[0] == '0' && i > 1 {
+		return 0
+	}
+	return i
 }
 
 func invalidToken(token string) (int, error) {
@@ -249,12 +270,12 @@ func (p *Parser) scanString(s string) (int, error) {
 			if err != nil {
 				return 0, err
 			}
-			i += length - 1
+			i, p.respell = i+length-1, true
 		case strings.IndexByte(escapes, s[i+1]) < 0:
 			r, _ := utf8.DecodeRuneInString(s[i+1:])
 			return 0, errSyntax.WithDetail(`Escape sequence "\%c" is invalid.`, r)
 		default:
-			i++
+			i, p.respell = i+1, true
 		}
 	}
 	return invalidToken(s)

@@ -65,7 +65,7 @@ func (v Value) Kind() Kind {
 }
 
 func skipSpace(s string, i int) int {
-	for i < len(s) && (s[i] == ' ' || s[i] == '\n' || s[i] == '\t' || s[i] == '\r') {
+	for i < len(s) && s[i] <= ' ' && (s[i] == ' ' || s[i] == '\n' || s[i] == '\t' || s[i] == '\r') {
 		i++
 	}
 	return i
@@ -144,12 +144,17 @@ func (v Value) Len() (n int) {
 func (v Value) Field(name string) (found Value) {
 	if v.Kind() == Object {
 		for key, value := range v.Members {
-			if len(key) >= len(name)+2 && key.Text() == name {
+			if key.spells(name) {
 				found = value
 			}
 		}
 	}
 	return found
+}
+
+// spells reports whether a string has these characters. Its length or first byte rules most out.
+func (v Value) spells(name string) bool {
+	return len(v) >= len(name)+2 && (name == "" || v[1] == name[0] || v[1] == '\\') && v.Text() == name
 }
 
 // Index returns an array's element, counted from the end if i is negative, or "" if there is none.
@@ -235,4 +240,9 @@ func AppendQuoted(dst []byte, text string) []byte {
 }
 
 // CompareKeys orders an object's keys as jsonb does: the shorter first.
-func CompareKeys(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
+func CompareKeys(a, b string) int {
+	if len(a) != len(b) {
+		return len(a) - len(b)
+	}
+	return strings.Compare(a, b)
+}

@@ -31,13 +31,23 @@ func ReadArray(s string) Array {
 	if s == "" {
 		return Array{}
 	}
-	end := 1 + 8*int(s[0])
-	a, count := Array{dims: s[1:end]}, 1
-	for i := range a.Rank() {
-		count *= a.Dim(i).Len
+	rank, count := int(s[0]), 1
+	for i := range rank {
+		count *= int(uint32At(s[1:], 2*i))
 	}
-	a.List = readList(s[end:], count)
-	return a
+	return Array{dims: s[1 : 1+8*rank], List: readList(s[1+8*rank:], count)}
+}
+
+// Element returns the element of a one-dimensional array at a subscript, or NULL if it has none.
+func Element(array string, subscript int) Item {
+	if array == "" || array[0] != 1 {
+		return Null
+	}
+	length, i := int(uint32At(array[1:], 0)), subscript-int(int32(uint32At(array[1:], 1)))
+	if i < 0 || i >= length {
+		return Null
+	}
+	return readList(array[1+8:], length).At(i)
 }
 
 // Rank is the number of dimensions. An empty array has none.
@@ -89,12 +99,25 @@ func (b *Builder) AppendArray(dst []byte, dims ...Dim) ([]byte, error) {
 	if count, err := Count(dims); count == 0 {
 		return dst, err
 	}
+	return b.appendList(appendDims(dst, dims))
+}
+
+func appendDims(dst []byte, dims []Dim) []byte {
 	dst = append(dst, byte(len(dims)))
 	for _, dim := range dims {
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(dim.Len))
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(dim.Lower))
 	}
-	return b.appendList(dst)
+	return dst
+}
+
+// AppendSlotsHeader appends all but the items of an array of n, which are not NULL and have one width.
+func AppendSlotsHeader(dst []byte, n, width int) []byte {
+	dst = appendDims(dst, []Dim{{Len: n, Lower: 1}})
+	for i := range n {
+		dst = binary.LittleEndian.AppendUint32(dst, uint32((i+1)*width))
+	}
+	return dst
 }
 
 // AppendLike appends the items as an array with the dimensions of another.

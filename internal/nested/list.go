@@ -20,7 +20,10 @@ const nullBit = 1 << 31
 // List is a sequence of items.
 type List struct{ ends, data string }
 
-func uint32At(s string, i int) uint32 { return binary.LittleEndian.Uint32(Bytes(s)[4*i:]) }
+func uint32At(s string, i int) uint32 {
+	s = s[4*i : 4*i+4]
+	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+}
 
 func readList(s string, n int) List { return List{s[:4*n], s[4*n:]} }
 
@@ -47,8 +50,8 @@ func (l List) All(yield func(int, Item) bool) {
 
 // HasNull reports whether any item is NULL.
 func (l List) HasNull() bool {
-	for _, item := range l.All {
-		if item.Null {
+	for i := 3; i < len(l.ends); i += 4 {
+		if l.ends[i] >= nullBit>>24 {
 			return true
 		}
 	}
@@ -103,9 +106,10 @@ func (b *Builder) Add(item Item) {
 
 // AddAll adds the items of a list.
 func (b *Builder) AddAll(l List) {
-	for _, item := range l.All {
-		b.Add(item)
+	for i := range l.Len() {
+		b.ends = binary.LittleEndian.AppendUint32(b.ends, uint32At(l.ends, i)+uint32(len(b.Data)))
 	}
+	b.Data = append(b.Data, l.data...)
 }
 
 // AddRow adds one row of a vector with no dictionary.
@@ -134,20 +138,21 @@ func (b *Builder) Vector(out *vector.Vector, class types.Class) { b.Window(out, 
 // Window resets out to n items, starting at from.
 func (b *Builder) Window(out *vector.Vector, class types.Class, from, n int) {
 	l := b.List()
+	hasNull := List{ends: l.ends[4*from : 4*(from+n)]}.HasNull()
 	switch class {
-	case types.ClassInt, types.ClassFloat:
+	case types.ClassInt, types.ClassFloat, types.ClassWide:
 		out.Reset(vector.PlainLayout(class), n)
-		slots := vector.Data[int64](out)
-		for i := range slots {
-			slots[i] = l.At(from + i).Int()
+		slots, width := out.Raw(), out.Layout.Width()
+		if hasNull {
+			clear(slots)
+			for i := range n {
+				copy(slots[i*width:], l.At(from+i).Data)
+			}
+		} else if n > 0 {
+			copy(slots, l.data[int(uint32At(l.ends, from))-width:]) // the items lie as slots do
 		}
 		if class == types.ClassInt {
 			out.Measure()
-		}
-	case types.ClassWide:
-		slots := out.ResetWide(n)
-		for i := range slots {
-			slots[i] = l.At(from + i).Wide()
 		}
 	case types.ClassNumeric:
 		b.decimals = vector.Sized(b.decimals, n)
@@ -161,7 +166,7 @@ func (b *Builder) Window(out *vector.Vector, class types.Class, from, n int) {
 			out.SetStr(i, l.At(from+i).Data)
 		}
 	}
-	for i := range n {
+	for i := 0; hasNull && i < n; i++ {
 		if uint32At(l.ends, from+i)&nullBit != 0 {
 			out.SetNull(i)
 		}

@@ -24,7 +24,7 @@ func init() {
 	def.Scalar("$field(any, any) any total", "", def.Build(func(dst []byte, r *def.Row) ([]byte, error) {
 		return def.Return(dst, nested.ReadRecord(r.Str(0)).At(int(r.Int(1))))
 	}))
-	def.Scalar("$subscript(any...) any total", "", def.Build(subscript))
+	def.Scalar("$subscript(any...) any total", "", def.WithShortcut(subscriptSlots, def.Build(subscript)))
 	def.Scalar("$slice(any...) any total", "", def.Build(slice))
 	def.Scalar("$contains(any, any) bool nulls", "", comparing(func(c *order.Comparer) def.Body {
 		return def.Rows(func(r *def.Row) (bool, error) { return anyEquals(c, r.Item(0), r.Item(1)) })
@@ -53,10 +53,10 @@ var errRagged = pgerr.New(pgerr.ArraySubscriptError, "multidimensional arrays mu
 
 func construct(site fn.Site) def.Body {
 	if len(site.Args) == 0 || !site.Args[0].Is(site.Result) {
-		return def.Build(func(dst []byte, r *def.Row) ([]byte, error) {
+		return def.WithShortcut(constructFromSlots, def.Build(func(dst []byte, r *def.Row) ([]byte, error) {
 			addArguments(r)
 			return r.List.AppendArray(dst)
-		})
+		}))
 	}
 	var elements nested.Builder
 	return def.Build(func(dst []byte, r *def.Row) ([]byte, error) {

@@ -28,6 +28,19 @@ func Bind(newBody func(fn.Site) Body) Body {
 	return Body{New: func(site fn.Site) fn.Kernel { return newBody(site).New(site) }}
 }
 
+// WithShortcut tries fast on each batch, and general if that reports that it could not do it.
+func WithShortcut(fast func(out *vector.Vector, args []*vector.Vector, site fn.Site) bool, general Body) Body {
+	return Body{raw: general.pure || general.raw, New: func(site fn.Site) fn.Kernel {
+		kernel := general.New(site)
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			if fast(out, args, site) {
+				return nil
+			}
+			return kernel(out, args, n)
+		}
+	}}
+}
+
 // Same returns its first argument.
 var Same = Body{pure: true, New: fn.Stateless(func(out *vector.Vector, args []*vector.Vector, _ int) error {
 	out.Alias(args[0])

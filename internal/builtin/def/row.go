@@ -91,7 +91,12 @@ func (r *Row) StrOr(arg int, absent string) string {
 }
 
 // Array returns an array argument. NULL reads as the empty array.
-func (r *Row) Array(arg int) nested.Array { return nested.ReadArray(r.Item(arg).Data) }
+func (r *Row) Array(arg int) nested.Array {
+	if r.IsNull(arg) {
+		return nested.Array{}
+	}
+	return nested.ReadArray(r.Str(arg))
+}
 
 // Item returns an argument of any class.
 func (r *Row) Item(arg int) nested.Item {

@@ -1,7 +1,7 @@
 package format
 
 import (
-	"strconv"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,7 +50,7 @@ func scanDates(site fn.Site) def.Body {
 }
 
 func (s *scanner) skipSpaces() {
-	for ; s.rest != "" && unicode.IsSpace(rune(s.rest[0])) && s.rest[0] < utf8.RuneSelf; s.rest = s.rest[1:] {
+	for ; s.rest != "" && (s.rest[0] == ' ' || s.rest[0]-'\t' <= '\r'-'\t'); s.rest = s.rest[1:] {
 		s.skipped++
 	}
 }
@@ -61,7 +61,7 @@ func (s *scanner) skipCharacter() {
 }
 
 func isSeparator(s string) bool {
-	return s != "" && s[0] < utf8.RuneSelf && !isDigit(s[0]) && !unicode.IsLetter(rune(s[0]))
+	return s != "" && s[0] < utf8.RuneSelf && !isDigit(s[0]) && s[0]|0x20-'a' >= 26
 }
 
 func (s *scanner) read(st *step, first bool) (err error) {
@@ -70,7 +70,7 @@ func (s *scanner) read(st *step, first bool) (err error) {
 	}
 	switch {
 	case st.keyword == "":
-		s.readText(st.part)
+		s.readText(&st.part)
 		return nil
 	case st.keyword == "FX" || st.text == "":
 	case st.words != nil:
@@ -89,7 +89,7 @@ func (s *scanner) read(st *step, first bool) (err error) {
 	return err
 }
 
-func (s *scanner) readText(p part) {
+func (s *scanner) readText(p *part) {
 	switch {
 	case s.exact:
 		s.skipCharacter()
@@ -136,23 +136,28 @@ func (s *scanner) readWord(st *step) error {
 func (s *scanner) integer(st *step) (n, length int, err error) {
 	s.skipSpaces()
 	field := s.rest[:min(len(s.rest), max(st.width, 1))]
-	available := s.rest
+	available, sign := s.rest, 0
 	if !st.greedy {
 		available = field
 	}
-	sign := min(len(available)-len(strings.TrimLeft(available, "+-")), 1)
-	length = len(available) - len(strings.TrimLeft(available[sign:], "0123456789"))
-	wide, err := strconv.ParseInt(available[:length], 10, 32)
+	if field != "" && (field[0] == '-' || field[0] == '+') {
+		sign = 1
+	}
+	for length = sign; length < len(available) && isDigit(available[length]); length++ {
+		n = min(n*10+int(available[length]-'0'), math.MaxInt32+1)
+	}
 	switch {
 	case !st.greedy && len(field) < st.width:
 		return 0, 0, badInput(`source string too short for "%s" formatting field`, st.text)
 	case length == sign || !st.greedy && length < st.width:
 		return 0, 0, badInput(`invalid value "%s" for "%s"`, strings.ToValidUTF8(field, ""), st.text)
-	case err != nil:
+	case n > math.MaxInt32:
 		return 0, 0, pgerr.New(pgerr.DatetimeFieldOverflow, `value for "%s" in source string is out of range`, st.text)
 	}
-	s.rest = s.rest[length:]
-	return int(wide), length, nil
+	if s.rest = s.rest[length:]; field[0] == '-' {
+		n = -n
+	}
+	return n, length, nil
 }
 
 func (s *scanner) readNumber(st *step) error {

@@ -24,7 +24,7 @@ func init() {
 	def.Cast(fn.Assignment, "(float8) T"+integers, def.NewKernel(floatsToInts))
 	def.Cast(fn.Assignment, "(float4) numeric", def.Pure1(func(x float64) numeric { return decimal.FromFloat(x, decimal.RealDigits) }))
 	def.Cast(fn.Assignment, "(float8) numeric", def.Pure1(func(x float64) numeric { return decimal.FromFloat(x, decimal.DoubleDigits) }))
-	def.Cast(fn.Assignment, "(numeric) T"+integers, withShortcut(scaledToInts, def.Rows(func(r *def.Row) (int64, error) {
+	def.Cast(fn.Assignment, "(numeric) T"+integers, def.WithShortcut(scaledToInts, def.Rows(func(r *def.Row) (int64, error) {
 		return ToInteger(r.Decimal(0), r.Result)
 	})))
 	def.Cast(fn.Implicit, "(numeric) float4", def.Try1(func(d numeric) (float64, error) {
@@ -35,7 +35,7 @@ func init() {
 		if !t.Is(types.Numeric) {
 			return nil
 		}
-		return def.Unlisted("(numeric) numeric", withShortcut(fitScaled, def.Rows(func(r *def.Row) (numeric, error) {
+		return def.Unlisted("(numeric) numeric", def.WithShortcut(fitScaled, def.Rows(func(r *def.Row) (numeric, error) {
 			precision, scale, _ := r.Result.PrecisionScale()
 			return r.Decimal(0).Fit(precision, scale)
 		})))

@@ -3,6 +3,7 @@ package number
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/ursusd/ursusd/internal/builtin/def"
 	"github.com/ursusd/ursusd/internal/decimal"
@@ -14,10 +15,10 @@ import (
 type numeric = decimal.Decimal
 
 func init() {
-	def.Scalar("/(numeric, numeric) numeric", docDivide, def.Try2(numeric.Div))
+	def.Scalar("/(numeric, numeric) numeric", docDivide, def.WithShortcut(divideScaled, def.Try2(numeric.Div)))
 	def.Scalar("% mod(numeric, numeric) numeric", docRemainder, def.Try2(numeric.Mod))
 	def.Scalar("div(numeric, numeric) numeric", "The quotient, truncated to an integer.", def.Try2(numeric.Quo))
-	def.Scalar("@ abs(numeric) numeric total", docAbs, withShortcut(absScaled, def.Pure1(numeric.Abs)))
+	def.Scalar("@ abs(numeric) numeric total", docAbs, def.WithShortcut(absScaled, def.Pure1(numeric.Abs)))
 	def.Scalar("sign(numeric) numeric", docSign, def.Pure1(func(d numeric) numeric {
 		if d.Form() == decimal.NaN {
 			return d
@@ -41,19 +42,20 @@ func init() {
 	def.Scalar("trim_scale(numeric) numeric", "Removes trailing zeros from the fraction.", def.Pure1(numeric.Reduce))
 }
 
-// shortcut computes a batch of scaled integers directly, or reports that it cannot.
-type shortcut func(out *vector.Vector, args []*vector.Vector, site fn.Site) bool
-
-func withShortcut(fast shortcut, general def.Body) def.Body {
-	return def.NewKernel(func(site fn.Site) fn.Kernel {
-		kernel := general.New(site)
-		return func(out *vector.Vector, args []*vector.Vector, n int) error {
-			if fast(out, args, site) {
-				return nil
-			}
-			return kernel(out, args, n)
+func divideScaled(out *vector.Vector, args []*vector.Vector, _ fn.Site) bool {
+	x, y := args[0], args[1]
+	if x.Layout != vector.Int64 || y.Layout != vector.Int64 || x.Shown != nil || y.Shown != nil {
+		return false
+	}
+	quotients := out.ResetWide(x.Len())
+	scale, ok := decimal.DivMany(quotients, out.ResetShown(), vector.Data[int64](x), vector.Data[int64](y), int(x.Scale), int(y.Scale))
+	if out.Scale = uint8(scale); ok {
+		if slices.Min(out.Shown) == out.Scale {
+			out.Shown = nil
 		}
-	})
+		out.Shrink()
+	}
+	return ok
 }
 
 func absScaled(out *vector.Vector, args []*vector.Vector, _ fn.Site) bool {

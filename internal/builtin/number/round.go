@@ -32,7 +32,7 @@ func init() {
 
 // body rounds to an integer, or to the scale of a constant second argument.
 func (r rounding) body(general def.Body) def.Body {
-	return withShortcut(func(out *vector.Vector, args []*vector.Vector, _ fn.Site) bool {
+	return def.WithShortcut(func(out *vector.Vector, args []*vector.Vector, _ fn.Site) bool {
 		if len(args) == 1 {
 			return r.rescale(out, args[0], 0)
 		}

@@ -1,0 +1,79 @@
+package decimal
+
+import "math/bits"
+
+// leadingGroups finds the first base-10,000 digit of 64-bit coefficients at one
+// scale. It has an entry for each count of decimal digits.
+type leadingGroups [MaxPow64 + 2]struct {
+	weight         int
+	times, divisor uint64
+}
+
+func (g *leadingGroups) prepare(scale int) {
+	g[0].divisor = 1
+	for digits := 1; digits < len(g); digits++ {
+		weight := (digits - scale - 1) >> 2
+		below := scale + weight*groupDigits
+		g[digits].weight, g[digits].times, g[digits].divisor = weight, Pow10[max(-below, 0)].Lo, Pow10[max(below, 0)].Lo
+	}
+}
+
+func (g *leadingGroups) of(x uint64) (weight int, first uint64) {
+	digits := bits.Len64(x) * 1233 >> 12 // as in Int128.Digits
+	if x >= Pow10[digits].Lo {
+		digits++
+	}
+	entry := &g[digits]
+	return entry.weight, x * entry.times / entry.divisor
+}
+
+func magnitude(x int64) uint64 { return uint64(max(x, -x)) }
+
+// DivMany is Div for columns of 64-bit coefficients, each with one scale. It sets
+// shown to each quotient's scale, and out to the quotients at the largest of
+// those, which it returns. It gives up on a zero divisor or what might not fit.
+func DivMany(out []Int128, shown []uint8, x, y []int64, xScale, yScale int) (scale int, ok bool) {
+	if max(xScale, yScale) > MaxPow64 {
+		return 0, false
+	}
+	var xGroups, yGroups leadingGroups
+	xGroups.prepare(xScale)
+	yGroups.prepare(yScale)
+	for i := range out {
+		xWeight, xFirst := xGroups.of(magnitude(x[i]))
+		yWeight, yFirst := yGroups.of(magnitude(y[i]))
+		weight := xWeight - yWeight + int(int64(xFirst-yFirst-1)>>63)
+		own := max(minSignificant-weight*groupDigits, xScale, yScale)
+		shown[i], scale = uint8(own), max(scale, own)
+	}
+	for i := range out {
+		shift, padding, divisor := int(shown[i])-xScale+yScale, scale-int(shown[i]), magnitude(y[i])
+		if shift > MaxPow128 || padding > MaxPow64 || divisor == 0 {
+			return 0, false
+		}
+		hi, lo, fits := mulWord(uint64(Pow10[shift].Hi), Pow10[shift].Lo, magnitude(x[i]))
+		lo, carry := bits.Add64(lo, divisor/2, 0) // rounds half away from zero
+		hi += carry
+		var high uint64
+		if hi >= divisor {
+			high, hi = hi/divisor, hi%divisor
+		}
+		low, _ := bits.Div64(hi, lo, divisor)
+		high, low, stillFits := mulWord(high, low, Pow10[padding].Lo)
+		if !fits || !stillFits {
+			return 0, false
+		}
+		if out[i] = (Int128{Lo: low, Hi: int64(high)}); x[i]^y[i] < 0 {
+			out[i] = out[i].Neg()
+		}
+	}
+	return scale, true
+}
+
+// mulWord multiplies 128 bits by 64, and reports whether the product fits 127.
+func mulWord(hi, lo, factor uint64) (productHi, productLo uint64, fits bool) {
+	productHi, productLo = bits.Mul64(lo, factor)
+	over, cross := bits.Mul64(hi, factor)
+	productHi, carry := bits.Add64(productHi, cross, 0)
+	return productHi, productLo, over|carry|productHi>>63 == 0
+}
