@@ -134,12 +134,15 @@ func (e *expander) add(parent int, ordinal int64) {
 func (e *expander) addRest(current int, count int64) (int, int64) {
 	g := e.calls[0]
 	e.parents = append(e.parents, g.parents[g.used:]...)
+	if e.plan.Ordinality == nil {
+		g.used = len(g.parents)
+	}
 	for ; g.used < len(g.parents); g.used++ {
 		if parent := int(g.parents[g.used]); parent != current {
 			current, count = parent, 0
 		}
 		count++
-		e.ordinals, g.rows = append(e.ordinals, count), append(g.rows, uint32(g.used))
+		e.ordinals = append(e.ordinals, count)
 	}
 	return current, count
 }
@@ -156,6 +159,10 @@ func (e *expander) flush(b *vector.Batch) error {
 	for _, g := range e.calls {
 		g.padder.prepare(g.rows)
 		for i, column := range g.output {
+			if len(e.calls) == 1 && !e.plan.Outer {
+				columns[i].Alias(g.pending.Columns[i]) // every pending row goes out, in order
+				continue
+			}
 			g.padder.gather(columns[i], g.pending.Columns[i], column.Type.Class())
 		}
 		columns, g.rows = columns[len(g.output):], g.rows[:0]

@@ -24,7 +24,7 @@ type Parser struct {
 	text      string
 	position  int
 	token     string // "" at the end of the text
-	respell bool // the token is a string or a number that jsonb may spell differently
+	respell   bool   // the token is a string or a number that jsonb may spell differently
 	normalize bool
 	out       []byte
 	members   []member // of every object that is open

@@ -1,10 +1,5 @@
 package types
 
-import (
-	"maps"
-	"slices"
-)
-
 // Info is a type's catalog entry.
 type Info struct {
 	OID       OID
@@ -66,8 +61,11 @@ var (
 	AnyCompatibleNonArray = pseudo(5079, "anycompatiblenonarray")
 )
 
+// oidLimit is above the identifier of every type.
+const oidLimit = 5120
+
 var (
-	byOID  = map[OID]*Info{}
+	byOID  [oidLimit]*Info // not a map: kernels look types up for each row
 	byName = map[string]*Info{}
 )
 
@@ -93,7 +91,7 @@ func pseudo(oid OID, name string) Type {
 
 // ByOID finds a type by its identifier.
 func ByOID(oid OID) (Type, bool) {
-	return Type{OID: oid, Mod: NoMod}, byOID[oid] != nil
+	return Type{OID: oid, Mod: NoMod}, oid < oidLimit && byOID[oid] != nil
 }
 
 // ByName finds a type by its pg_type name.
@@ -130,8 +128,10 @@ func (t Type) String() string { return t.Info().SQLName }
 // All returns every type, in the order of their identifiers.
 func All() []Type {
 	var all []Type
-	for _, oid := range slices.Sorted(maps.Keys(byOID)) {
-		all = append(all, Type{OID: oid, Mod: NoMod})
+	for oid := range OID(oidLimit) {
+		if t, ok := ByOID(oid); ok {
+			all = append(all, t)
+		}
 	}
 	return all
 }
