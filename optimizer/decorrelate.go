@@ -41,8 +41,7 @@ func (o *optimizer) decorrelate(root plan.Node) plan.Node {
 //
 //	t, unnest(t.a) => Expand(t)
 func inlineLateral(j *plan.Join) plan.Node {
-	_, isExpand := j.Right.(*plan.Expand)
-	pads := j.Kind == plan.Left && isExpand
+	pads := j.Kind == plan.Left && is[*plan.Expand](j.Right)
 	if j.Kind > plan.Single || j.Kind != plan.Inner && len(j.Conds) > 0 {
 		return nil
 	}
@@ -122,8 +121,7 @@ func (o *optimizer) joinOnDomain(j *plan.Join, outer expr.ColumnSet, guards []*e
 func (o *optimizer) spellings(keys []plan.Column) (texts []plan.Assignment) {
 	for _, key := range keys {
 		t := key.Type
-		fixed := t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar))
-		if fixed || fn.OrderingOf(t).Key == nil && t.Class() != types.ClassFloat && t.Class() != types.ClassNumeric {
+		if equalIsIdentical(t) {
 			continue
 		}
 		if t.Is(types.Bpchar) {
@@ -133,6 +131,14 @@ func (o *optimizer) spellings(keys []plan.Column) (texts []plan.Assignment) {
 		}
 	}
 	return texts
+}
+
+// equalIsIdentical reports whether nothing can tell two equal values of t apart.
+func equalIsIdentical(t types.Type) bool {
+	if t.Is(types.Numeric) || t.Is(types.Bpchar) {
+		return t.Mod != types.NoMod
+	}
+	return fn.OrderingOf(t).Key == nil && t.Class() != types.ClassFloat
 }
 
 // withFreshIDs returns a copy of a tree in which its output columns have new IDs.

@@ -42,6 +42,8 @@ type estimator struct {
 	memo    map[plan.Node]nodeEstimate
 	columns map[expr.ColumnID]columnEstimate
 	defs    map[int]plan.Node
+	// aggregated holds the results of aggregates.
+	aggregated expr.ColumnSet
 }
 
 func newEstimator(root plan.Node) *estimator {
@@ -87,6 +89,9 @@ func (est *estimator) compute(n plan.Node) (e nodeEstimate) {
 	case *plan.Project:
 		est.assign(n.Output, e.rows)
 	case *plan.Aggregate:
+		for _, call := range n.Calls {
+			est.aggregated.Add(call.ID)
+		}
 		return nodeEstimate{est.groups(n, e.rows), e.work + e.rows*groupCost}
 	case *plan.Sort, *plan.Window:
 		e.work += e.rows * sortCost
@@ -186,12 +191,11 @@ func (est *estimator) unscanned(columns, sources []plan.Column) {
 	}
 }
 
-// groups takes the keys that come from one table to have no more combinations than it has rows.
-func (est *estimator) groups(n *plan.Aggregate, rows float64) float64 {
-	est.assign(n.Keys, rows)
+// combinations is the number of groups by keys. Those that come from one table have no more than it has rows.
+func (est *estimator) combinations(keys []plan.Assignment, rows float64) float64 {
 	var tables, combinations []float64
-	for _, key := range n.Keys {
-		c := est.columns[key.ID]
+	for _, key := range keys {
+		c := est.column(key.Expr, rows)
 		i := slices.Index(tables, c.tableRows)
 		if i < 0 {
 			i, tables, combinations = len(tables), append(tables, c.tableRows), append(combinations, 1)
@@ -202,6 +206,12 @@ func (est *estimator) groups(n *plan.Aggregate, rows float64) float64 {
 	for _, count := range combinations {
 		groups = min(groups*count, rows)
 	}
+	return groups
+}
+
+func (est *estimator) groups(n *plan.Aggregate, rows float64) float64 {
+	groups := est.combinations(n.Keys, rows)
+	est.assign(n.Keys, rows)
 	for _, key := range n.Keys {
 		c := est.columns[key.ID]
 		c.tableRows = max(groups, c.domain)

@@ -55,10 +55,13 @@ func groupByInput(calls []plan.AggregateCall) (groups [][]plan.AggregateCall) {
 	return groups
 }
 
+func sameFilter(a, b plan.AggregateCall) bool {
+	return a.Filter == b.Filter || a.Filter != nil && b.Filter != nil && a.Filter.Equal(b.Filter)
+}
+
 func sameInput(a, b plan.AggregateCall) bool {
-	sameFilter := a.Filter == b.Filter || a.Filter != nil && b.Filter != nil && a.Filter.Equal(b.Filter)
 	return a.Distinct == b.Distinct && slices.EqualFunc(a.OrderBy, b.OrderBy, plan.SortKey.Equal) &&
-		(sameFilter || !a.Distinct && a.OrderBy == nil) && (!a.Distinct || slices.EqualFunc(a.Args, b.Args, (*expr.Expr).Equal))
+		(sameFilter(a, b) || !a.Distinct && a.OrderBy == nil) && (!a.Distinct || slices.EqualFunc(a.Args, b.Args, (*expr.Expr).Equal))
 }
 
 // lowerAlike lowers an Aggregate whose first call says what input they all need, and returns these columns of it.

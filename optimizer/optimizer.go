@@ -47,6 +47,8 @@ const (
 	pruneColumns     rule = "prune_columns"
 	mergeProjections rule = "merge_projections"
 	orderJoins       rule = "order_joins"
+	aggregateEarly   rule = "aggregate_early"
+	shareAggregates  rule = "share_aggregates"
 	pushLimits       rule = "push_limits"
 	topK             rule = "top_k"
 	hashJoins        rule = "hash_joins"
@@ -76,6 +78,10 @@ var passes = []pass{
 	{pruneColumns, (*optimizer).pruneColumns},
 	{required, (*optimizer).lowerAggregates},
 	{orderJoins, (*optimizer).orderJoins},
+	// These two go by the sizes that the join order gives.
+	{shareAggregates, (*optimizer).shareAggregates},
+	{mergeProjections, (*optimizer).mergeProjections},
+	{aggregateEarly, (*optimizer).aggregateEarly},
 	{required, (*optimizer).keepJoinOrder},
 	{pushLimits, (*optimizer).pushLimits},
 	{topK, (*optimizer).topK},

@@ -171,6 +171,9 @@ func (p *pusher) pushJoin(n *plan.Join, conds []*expr.Expr) plan.Node {
 	if j.Kind != plan.Full {
 		toRight = append(toRight, p.weakened(j.Conds, onlyRight)...)
 		toLeft, toRight = p.inferAcross(j, toLeft, toRight)
+		if toRight = append(toRight, p.unpadding(j.Conds, j.Right)...); dropsUnmatched(j) {
+			toLeft = append(toLeft, p.unpadding(j.Conds, j.Left)...)
+		}
 	}
 	j.Left, j.Right = p.push(j.Left, conjuncts(toLeft)), p.push(j.Right, conjuncts(toRight))
 	if isEmpty(j.Left) && j.Kind != plan.Full || isEmpty(j.Right) && dropsUnmatched(j) {

@@ -11,6 +11,7 @@ import (
 // The shares of rows that pass conditions about which nothing is known.
 const (
 	rangeShare   = 1.0 / 3
+	havingShare  = 0.05 // a bound on an aggregate usually picks out the exceptions
 	patternShare = 0.08
 	otherShare   = 0.5
 )
@@ -65,6 +66,9 @@ func (est *estimator) share(cond *expr.Expr, rows float64) float64 {
 	case expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
 		if s, ok := est.spanOf(cond); ok {
 			return s.share()
+		}
+		if boundsColumn(cond) && est.aggregated.Has(cond.Args[0].Column) {
+			return havingShare
 		}
 		return rangeShare
 	case expr.OpCall:

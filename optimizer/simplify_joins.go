@@ -16,6 +16,8 @@ func (o *optimizer) simplifyJoin(j *plan.Join, conds []*expr.Expr) (plan.Node, [
 	switch {
 	case j.Kind == plan.Mark && o.on(semiJoins):
 		return markToSemi(j, conds)
+	case j.Kind == plan.Single && !plan.AtMostOneRow(j.Right):
+		return sinkSingle(j, conds), conds
 	case j.Kind >= plan.Left && j.Kind <= plan.Single && o.on(outerToInner):
 		return o.dropPadding(j, conds), conds
 	}
@@ -77,6 +79,60 @@ func (o *optimizer) dropPadding(j *plan.Join, conds []*expr.Expr) plan.Node {
 		return exactly(flipped, j.Columns())
 	}
 	return nil
+}
+
+// unpadding returns IS NOT NULL for each column that side may pad and that a
+// join's conds need a value of, so that dropPadding sees it further down.
+func (p *pusher) unpadding(conds []*expr.Expr, side plan.Node) (tests []*expr.Expr) {
+	if !p.infers || !p.on(outerToInner) || !plan.Any(side, pads) {
+		return nil
+	}
+	has := outputOf(side)
+	for _, cond := range conds {
+		cond.EachColumn(func(ref *expr.Expr) {
+			if has.Has(ref.Column) && rejectsNulls(cond, expr.Used(ref)) && plan.Any(side, func(n plan.Node) bool {
+				j, _ := n.(*plan.Join)
+				return pads(n) && (outputOf(j.Right).Has(ref.Column) || j.Kind == plan.Full && outputOf(j.Left).Has(ref.Column))
+			}) {
+				tests = appendNew(tests, expr.NotNull(ref))
+			}
+		})
+	}
+	return tests
+}
+
+func pads(n plan.Node) bool {
+	j, ok := n.(*plan.Join)
+	return ok && (j.Kind == plan.Left || j.Kind == plan.Full)
+}
+
+// sinkSingle moves a scalar subquery to the side of a join that a condition
+// compares it with, which is where PostgreSQL evaluates it too.
+//
+//	Filter(a.x = s, Single(a JOIN b, s)) => Filter(a.x = s, Single(a, s)) JOIN b
+func sinkSingle(j *plan.Join, conds []*expr.Expr) plan.Node {
+	below, ok := j.Left.(*plan.Join)
+	if !ok || j.Dependent || below.Dependent || below.Kind == plan.Full || below.Kind == plan.Single {
+		return nil
+	}
+	result := outputOf(j.Right)
+	users := keep(conds, func(cond *expr.Expr) bool { return cond.Uses(result) })
+	if len(users) == 0 {
+		return nil
+	}
+	all := expr.And(append(users, j.Conds...)...)
+	single, join := plan.Copy(j), plan.Copy(below)
+	switch {
+	case !all.Uses(outputOf(below)):
+		return nil
+	case all.UsesOnly(result.Union(outputOf(below.Left))):
+		single.Left, join.Left = below.Left, single
+	case all.UsesOnly(result.Union(outputOf(below.Right))) && below.Kind == plan.Inner:
+		single.Left, join.Right = below.Right, single
+	default:
+		return nil
+	}
+	return exactly(join, j.Columns())
 }
 
 // rejectsNulls reports whether cond cannot be true when all of the columns are NULL.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
 )
 
 // Any reports whether match holds for e or any expression within it.
@@ -69,7 +70,29 @@ func (e *Expr) Volatile() bool {
 
 // CanFail reports whether some row could make e raise an error.
 func (e *Expr) CanFail() bool {
-	return e.Any(func(e *Expr) bool { return e.Op == OpCall && !e.Fn.Total })
+	return e.Any(func(e *Expr) bool { return e.Op == OpCall && !e.Fn.Total && !e.safeConstants() })
+}
+
+// safeConstants reports whether a call's constant arguments rule out the only errors that it has.
+func (e *Expr) safeConstants() bool {
+	if len(e.Args) < 2 {
+		return false
+	}
+	last := e.Args[len(e.Args)-1]
+	if last.Op != OpConst || last.Value.Null {
+		return false
+	}
+	switch e.Fn.Name {
+	case "/", "%":
+		if last.Type.Is(types.Numeric) {
+			divisor := last.Value.Decimal()
+			return divisor.Sign() > 0 && divisor.Scale() <= 6
+		}
+		return e.Type.IsInteger() && last.Value.Int > 0
+	case "substring", "substr":
+		return last.Type.Is(types.Int4) && last.Value.Int >= 0
+	}
+	return false
 }
 
 // Larger reports whether e has more than limit nodes, and visits no more than that.

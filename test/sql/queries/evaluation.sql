@@ -1,0 +1,38 @@
+-- An expression raises no error for a row that does not reach it.
+create temp table a (k int, x int, s text);
+insert into a values (1, 10, 'one'), (2, 20, 'two'), (2, 0, 'deux'), (3, null, null), (null, 50, 'none'), (5, 5, 'five');
+create temp table b (k int, y int, n numeric(6,2));
+insert into b values (1, 1, 1.50), (1, 2, 2.25), (2, null, 3.00), (4, 0, null), (null, 7, 0.10), (5, 5, 5.00);
+create temp table c (k bigint, z int);
+insert into c values (1, 100), (2, 200), (4, 400), (6, 600);
+create temp table e (k int, v int);
+--! parquet a b c
+select k, case when x <> 0 then 100 / x end from a;
+select k from a where 100 / x > 5 and x <> 0;
+select k from a where x = 0 or 100 / x > 5;
+select * from (select 100 / x as q from a where x <> 0) t where q > 5;
+select * from (select x from a where x > 0 offset 0) t where 100 / x > 5;
+select k, case when k = 5 then (select y from b where b.k = a.k) end from a;
+select k, case when k = 99 then (select y from b) end from a;
+select k, case when k = 1 then (select y from b) end from a;
+select k, case when x = 0 then 0 else (select 100 / a.x) end from a;
+select k, case when x <> 0 then (select sum(z / a.x) from c) else -1 end from a;
+select k, case when k = 99 then (select 1 / count(*) from e) end from a;
+select k, coalesce(x, (select y from b where b.k <> a.k and b.y > 5)) from a;
+select k, coalesce(k, x, (select y from b)) from a;
+select k from a where k = 1 or (select y from b where b.k = a.k) > 0;
+select k from a where x <> 0 and (select 100 / a.x) > 5;
+select k, (select sum(10 / y) from b where b.k = a.k) from a;
+select k, (select count(*) from b where b.k = a.k and 10 / y > 1) from a;
+select k, (select 10 / max(y) from b where b.k = a.k) from a;
+select k, (select 10 / y from b where b.k = a.k and y <> 2) from a;
+select sum(100 / x) filter (where x <> 0), array_agg(distinct 100 / x) filter (where x <> 0) from a;
+select array_agg(k order by 100 / x) filter (where x <> 0) from a;
+select a.k, 10 / b.y from a join b on a.k = b.k;
+select a.k, sum(10 / b.y) from a join b on a.k = b.k group by a.k;
+select count(*) from (values (1), (2), (3), (4), (5), (6), (7), (8)) t where case (random() * 2)::int when 0 then true when 1 then true when 2 then true end;
+select k from a where k::numeric >= 2.4;
+select k from a where k < 2.6 and k <> 1.5;
+select k from a where k = 2.0 or k in (1.0, 4.5) or k > 3000000000;
+select d from (values (date '2001-02-03'), (date '2001-02-04')) t (d) where d < timestamp '2001-02-03 04:05';
+select d from (values (date '2001-02-03'), (date '2001-02-04')) t (d) where d >= timestamp '2001-02-03 04:05';

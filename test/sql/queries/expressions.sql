@@ -1,0 +1,33 @@
+-- The types and names of expressions.
+create temp table a (k int, x int, s text);
+insert into a values (1, 10, 'one'), (2, 20, 'two'), (2, 0, 'deux'), (3, null, null), (null, 50, 'none'), (5, 5, 'five');
+create temp table b (k int, y int, n numeric(6,2));
+insert into b values (1, 1, 1.50), (1, 2, 2.25), (2, null, 3.00), (4, 0, null), (null, 7, 0.10), (5, 5, 5.00);
+create temp table c (k bigint, z int);
+insert into c values (1, 100), (2, 200), (4, 400), (6, 600);
+create temp table e (k int, v int);
+--! parquet a b c
+select 1, 2147483648, 9223372036854775808, -2147483648, 1.50, 1e3, 0x1F, 1_000, 010, 'x', null, true;
+select k, k + 1, k::text, 1::text, (select z from c limit 1), exists (select), case when true then 1 else x end, case when true then 1 end, coalesce(k, 0), nullif(k, 1), array[1], row(1), (array[k])[1] from a where k = 5;
+select 1 + 1.0, 1::int2 + 1::int8, 1::float4 + 1, 1::float4 * 1::float4, 2 ^ 2, '1' + 1, 7 / '2', round(1), sqrt(4), '1' || 2;
+select n, n::numeric, n::numeric(4,1), coalesce(n, n), coalesce(n, 0), nullif(n, 0), greatest(n, 2) from b where y = 1;
+select 1 = 1.0, 1::int2 < 2::int8, 0.1::float4 = 0.1, 'a'::char(3) = 'a'::varchar, 'a '::char(3) = 'a '::text, 'a'::name = 'a'::text, date '2001-01-01' < timestamp '2001-01-01 00:01';
+select 1 in (1, 2.5), 3 in (1, null), 3 not in (1, null), '1' in (1, 2), 0.1::float4 in (0.1, 0.2), null in (1), 'a'::varchar in ('a', 'b');
+select k, k in (x, 1, 5), k between 2 and 3, k not between symmetric 3 and 2 from a;
+select null is true, null is not false, null::bool is unknown, 1 is distinct from null, null is not distinct from null, 1 is distinct from 1.0;
+select (1, 2) < (1, 3), (1, null) < (2, 0), (null, 1) < (2, 0), (1, null) <= (1, 0), (1, null) = (2, 0), (1, 2) <> (1, null), (1, 'a') in ((1, 'a'), (2, 'b')), (1, null) is distinct from (1, null);
+select row(1, null) is null, row(1, null) is not null, row(null, null) is null, (row(1, 'x')).f2;
+select a, (a).s, row(a.*, 1), a is null from a where k = 1;
+select array[1, 2.5], array[[1, 2], [3, 4]], array[]::int[], array['1', '2']::int[], array[null], (array[[1, 2], [3, 4]])[2][1], (array[1, 2, 3])[2:], (array[1, 2, 3])[:1.6];
+select array[1] || 2, 1.5 || array[1], array[1] || '{2}', array_append(array[1], 2::int8), array[1] < array[1, 2];
+select ('{"a": [1, 2]}'::jsonb)['a'][1];
+select int4('12'), text(12), float8(1), date('2001-02-03'), interval '1' year, interval '90' minute, 'abcd'::varchar(2), 'a'::char(3);
+select make_interval(days => 2), make_interval(1, hours => 3), concat(1, 'a', null), concat_ws('-', variadic array['a', 'b']);
+select pg_typeof('x'), pg_typeof(null), pg_typeof(1 + 1::int8), pg_typeof(current_date), pg_typeof(localtimestamp(0)), pg_typeof(current_user);
+select extract(year from date '2001-02-03'), substring('abc' from 2), position('b' in 'abc'), trim(both 'x' from 'xax'), overlay('abc' placing 'x' from 2), 'abc' similar to 'a%', 'a_' like 'a!_' escape '!', 'A' ilike 'a';
+select 1 operator(pg_catalog.+) 2, pg_catalog.abs(-1), timestamp '2001-01-01' at time zone 'UTC';
+prepare p as select $1 + 1, $2::text, k from a where k = $3 and s = any ($4) limit $5;
+execute p(1, 2, 2, '{two}', 5);
+prepare q as select $1 is null;
+prepare r as select $2::int;
+prepare t as select $1 = 1 and $1 = 'a'::text;

@@ -1,0 +1,62 @@
+-- Joins of every kind, and the conditions that may and may not cross them.
+create temp table a (k int, x int, s text);
+insert into a values (1, 10, 'one'), (2, 20, 'two'), (2, 0, 'deux'), (3, null, null), (null, 50, 'none'), (5, 5, 'five');
+create temp table b (k int, y int, n numeric(6,2));
+insert into b values (1, 1, 1.50), (1, 2, 2.25), (2, null, 3.00), (4, 0, null), (null, 7, 0.10), (5, 5, 5.00);
+create temp table c (k bigint, z int);
+insert into c values (1, 100), (2, 200), (4, 400), (6, 600);
+create temp table e (k int, v int);
+--! parquet a b c
+select * from a join b on a.k = b.k;
+select * from a left join b on a.k = b.k;
+select * from a right join b on a.k = b.k;
+select * from a full join b on a.k = b.k;
+select * from a join b using (k);
+select * from a full join b using (k);
+select * from a right join c using (k);
+select * from a natural left join b natural join c;
+select k, a.k, c.k from a full join c using (k) full join b using (k) where k > 1;
+select j.k, a.x from a join b using (k) as j;
+select * from (a join b using (k)) j (p, q) where q > 5;
+select count(*) from a cross join b cross join c;
+select a.k, b.k from a join b on a.k < b.k and b.y < 6;
+select a.k, b.k from a join b on a.k is not distinct from b.k;
+select a.k, b.y from a left join b on a.k = b.k and b.y > 1;
+select a.k, b.y from a left join b on a.k = b.k and a.x > 10;
+select a.k, b.y from a left join b on a.k = b.k where b.y > 1;
+select a.k from a left join b on a.k = b.k where b.k is null;
+select a.k from a left join b on a.k = b.k where coalesce(b.y, 0) = 0;
+select a.k, b.k from a left join b on false;
+select a.k, b.k from a full join b on false where a.k = 1 or b.k = 4;
+select a.k, b.k from a full join b on a.k = b.k where b.y >= 0;
+select a.k, b.k from a full join b on a.k = b.k and a.x > 5 where a.s > 'f';
+select a.k, b.k, c.k from a left join b on a.k = b.k join c on c.k = b.k;
+select a.k, b.k, c.k from a left join b on a.k = b.k left join c on c.k = coalesce(b.k, 6);
+select a.k, b.k, c.k from a left join (b join c on b.k = c.k) on a.k = b.k where a.k <= 3;
+select a.k, t.one from a left join (select k, 1 as one from b) t on a.k = t.k;
+select a.k, e.v from a left join e on a.k = e.k;
+select * from a, b, c where a.k = b.k and b.k = c.k and c.k in (1, 2);
+select a.k, b.y from a, b where (a.k = b.k and a.x = 10 and b.y = 2) or (b.k = a.k and a.x = 5 and b.y = 5);
+select a.k, b.y from a, b where a.k = b.k and a.x = b.k;
+select a.k, b.y from a join b on a.k + 1 = b.k * 2;
+select a.k, b.n from a join b on a.k = b.n;
+select a.k, b from a left join b on a.k = b.k where a.k >= 3;
+select count(b), count(b.*), count(*) from a left join b on a.k = b.k;
+-- LATERAL
+select a.k, t.* from a, lateral (select a.x + 1 as next) t;
+select a.k, t.y from a, lateral (select y from b where b.k = a.k) t;
+select a.k, t.* from a left join lateral (select y, a.x, 1 as one from b where b.k = a.k order by y desc limit 1) t on true;
+select a.k, t.* from a left join lateral (select count(*), sum(y) from b where b.k = a.k) t on t.count > 1;
+select a.k, t.* from a join lateral (select count(*) from b where b.k < a.k) t on t.count > 0;
+select a.k, t.* from a, lateral (values (a.x), (a.k)) t (v) where a.k < 3;
+select a.k, t.* from a, lateral (select y from b where b.k = a.k union all select a.x) t;
+select a.k, t.y from a, lateral (select y from b order by y limit a.k offset 1) t where a.k < 3;
+select a.k, b.y, t.z from a, b left join lateral (select z from c where c.k = a.k + b.y) t on true where a.k = 1;
+select a.k, t.* from a, lateral (select b.k, c.k from (select * from b where y < a.k) b full join c on b.k = c.k) t (p, q) where a.k = 2;
+-- Subqueries in ON
+select a.k, b.k from a left join b on a.k = b.k and b.y = (select min(y) from b i where i.k = b.k);
+select a.k, b.k from a left join b on a.k = b.k and exists (select from c where c.k = a.k);
+select a.k, b.k from a left join b on exists (select from c where c.k = a.k + b.k and z = 200);
+select a.k, b.k from a join b on a.k in (select c.k + b.y from c);
+-- Grouping below a join
+select a.s, count(b.y), sum(b.n), avg(b.y), min(b.y) from a left join (select b.* from b, generate_series(1, 9)) b on a.k = b.k group by a.s;

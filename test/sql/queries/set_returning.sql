@@ -1,0 +1,36 @@
+-- Set-returning functions in FROM and in the select list.
+create temp table a (k int, x int, s text);
+insert into a values (1, 10, 'one'), (2, 20, 'two'), (2, 0, 'deux'), (3, null, null), (null, 50, 'none'), (5, 5, 'five');
+create temp table b (k int, y int, n numeric(6,2));
+insert into b values (1, 1, 1.50), (1, 2, 2.25), (2, null, 3.00), (4, 0, null), (null, 7, 0.10), (5, 5, 5.00);
+create temp table c (k bigint, z int);
+insert into c values (1, 100), (2, 200), (4, 400), (6, 600);
+create temp table e (k int, v int);
+--! parquet a b c
+select * from generate_series(1, 3);
+select g, g.g from generate_series(1, 2) g;
+select * from unnest(array['x', 'y']) with ordinality t (v, place);
+select * from unnest(array[1, 2], array['x', 'y', 'z']);
+select * from rows from (generate_series(1, 2), upper('x'), unnest(array[7, 8, 9])) with ordinality;
+select * from abs(-1) v, lower('X') with ordinality;
+select a.k, g from a, generate_series(2, a.k) g;
+select a.k, g from a left join generate_series(3, a.k) g on true;
+select a.k, g from a left join generate_series(1, a.k) g on g > 3;
+select * from generate_series(1, (select count(*) from c));
+select * from jsonb_each('{"p": 1, "q": [2]}') with ordinality;
+select * from jsonb_to_record('{"p": 1, "q": "x"}') as t (p int, q text);
+select * from jsonb_to_recordset('[{"p": 1}, {"p": 2}]') as t (p int);
+select generate_series(1, 2), generate_series(1, 3) * 2;
+select generate_series(1, generate_series(1, 3));
+select k, generate_series(1, k) as g from c order by g desc, k limit 3;
+select unnest(array[k, 1]) as v, count(*) from c group by 1;
+select generate_series(1, count(*)) from c;
+select (jsonb_each('{"p": 1, "q": 2}')).*;
+select (jsonb_each('{"p": 1}')).key, jsonb_each('{"p": 1}');
+select k, (select sum(g) from generate_series(1, a.k) g) from a;
+select k from a where generate_series(1, 2) = 1;
+select case when k > 0 then generate_series(1, 2) end from a;
+select sum(generate_series(1, 2));
+select * from jsonb_to_record('{}');
+select * from generate_series(1, 2) as t (p int);
+select * from generate_series(1, 2) t (p, q);
