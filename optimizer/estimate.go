@@ -240,10 +240,14 @@ func (est *estimator) union(n *plan.UnionAll) (e nodeEstimate) {
 // keyDomain is the number of values that two equated columns are drawn from.
 // The side with fewer values is taken to lie within the other's domain.
 func keyDomain(a, b columnEstimate) float64 {
-	if a.distinct > b.distinct || a.distinct == b.distinct && a.domain < b.domain {
-		return a.domain
+	if a.distinct < b.distinct || a.distinct == b.distinct && a.domain > b.domain {
+		a, b = b, a
 	}
-	return b.domain
+	// Sparse values, such as one date a week, stand for the whole range that they span.
+	if span := b.high - b.low + 1; span >= a.distinct {
+		return min(a.domain, span)
+	}
+	return a.domain
 }
 
 // matchShare is the share of the values of probe that are among those of held.

@@ -46,6 +46,7 @@ const (
 	shareSubplans    rule = "share_subplans"
 	pruneColumns     rule = "prune_columns"
 	mergeProjections rule = "merge_projections"
+	liftProjections  rule = "lift_projections"
 	orderJoins       rule = "order_joins"
 	aggregateEarly   rule = "aggregate_early"
 	shareAggregates  rule = "share_aggregates"
@@ -77,6 +78,8 @@ var passes = []pass{
 	{shareSubplans, (*optimizer).shareSubplans},
 	{pruneColumns, (*optimizer).pruneColumns},
 	{required, (*optimizer).lowerAggregates},
+	{mergeProjections, (*optimizer).mergeProjections},
+	{liftProjections, (*optimizer).liftProjections},
 	{orderJoins, (*optimizer).orderJoins},
 	// These two go by the sizes that the join order gives.
 	{shareAggregates, (*optimizer).shareAggregates},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner/plan"
 )
 
@@ -14,8 +15,8 @@ const (
 	scanCost   = 1
 	filterCost = 0.5 // of testing a join filter
 	probeCost  = 3
-	outputCost = 2
-	pairCost   = 2 // of a nested loop
+	copyCost   = 0.4 // of eight bytes of it
+	pairCost   = 2   // of a nested loop
 	buildCost  = 15
 	groupCost  = 10
 	sortCost   = 40
@@ -81,6 +82,7 @@ type joinTree struct {
 	left, right           *joinTree // nil for a single relation
 	buildLeft             bool
 	rows                  float64
+	width                 float64 // of a row, in units of eight bytes
 	// flow is the cost of the streamed rows, which a join filter from above
 	// reduces, and fixed is the cost of the rest.
 	fixed, flow float64
@@ -93,6 +95,11 @@ func (g *joinGraph) search() *joinTree {
 	for i, r := range g.relations {
 		e := g.est.node(r.node)
 		trees[i] = &joinTree{relations: 1 << i, neighbours: r.neighbours, rows: e.rows, flow: e.work}
+		for _, c := range r.node.Columns() {
+			if trees[i].width++; c.Type.Class() == types.ClassBytes {
+				trees[i].width += 2
+			}
+		}
 	}
 	if len(trees) <= mostExhaustive {
 		trees = g.exhaustive(trees)
@@ -210,7 +217,10 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, connected, ok bool) {
 			afterwards, connected, hashed = afterwards*p.share, true, hashed || p.hashed && via == nil
 		}
 	}
-	t = joinTree{relations: a.relations | b.relations, neighbours: a.neighbours | b.neighbours, left: a, right: b}
+	t = joinTree{relations: a.relations | b.relations, neighbours: a.neighbours | b.neighbours, left: a, right: b, width: a.width}
+	if kind <= plan.Single {
+		t.width += b.width
+	}
 	t.rows = min(max(joinRows(kind, a.rows, a.rows*b.rows/domain*share, keys.leftMatches)*afterwards, 1), 1e30)
 
 	if kind != plan.Inner && kind != plan.Semi {
@@ -227,7 +237,7 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, connected, ok bool) {
 
 // hold prices t for holding one side, whose join filter that share of the other passes.
 func (t *joinTree) hold(held, streamed *joinTree, passes float64, hashed bool) {
-	t.fixed = held.cost() + held.rows*buildCost + streamed.fixed
+	t.fixed = held.cost() + held.rows*(buildCost+held.width*copyCost) + streamed.fixed
 	if passes < weakestJoinFilter {
 		t.fixed += streamed.rows * filterCost
 	} else {
@@ -238,7 +248,7 @@ func (t *joinTree) hold(held, streamed *joinTree, passes float64, hashed bool) {
 	if !hashed {
 		perRow = held.rows * pairCost
 	}
-	t.flow = (streamed.flow+streamed.rows*perRow)*passes + t.rows*outputCost
+	t.flow = (streamed.flow+streamed.rows*perRow)*passes + t.rows*t.width*copyCost
 }
 
 func (g *joinGraph) build(t *joinTree) plan.Node {

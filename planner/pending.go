@@ -139,8 +139,8 @@ type step struct {
 func (a *attacher) visit(e *expr.Expr, path []step) {
 	if e.Op == expr.OpColumn {
 		if p := a.pending[e.Column]; p != nil && !a.have.Has(e.Column) {
-			a.have.Add(e.Column)
 			a.add(p, path)
+			a.have = plan.SetOf(a.node.Columns())
 		}
 		return
 	}
