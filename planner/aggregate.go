@@ -64,7 +64,9 @@ func (b *binder) aggregateCall(call *ast.Call, r resolved, s *scope) *expr.Expr 
 			continue
 		}
 		e := b.expr(key.Expr, s)
-		if call.Distinct {
+		if j := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Same(arg, key.Expr) }); j >= 0 && call.Distinct && b.hasPending(e) {
+			e = r.args[j] // a subquery binds to new columns each time
+		} else if call.Distinct {
 			e = distinctArgument(r.args, e, ast.StartOf(key.Expr))
 		}
 		agg.OrderBy = append(agg.OrderBy, b.sortKey(e, key))

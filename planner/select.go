@@ -19,6 +19,8 @@ const maxTargets = 1664
 type targetList struct {
 	targets []namedExpr
 	visible int
+	// written has the text of the targets that hold a subquery, which binds to new columns each time.
+	written map[int]ast.Expr
 }
 
 // orderTerm sorts by one of a targetList.
@@ -73,12 +75,15 @@ func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknow
 
 func (b *binder) targets(targets []ast.Target, s *scope) *targetList {
 	s.level.clause = clause{name: "SELECT", aggregates: true, windows: true, sets: true}
-	list := &targetList{}
+	list := &targetList{written: map[int]ast.Expr{}}
 	for _, t := range targets {
 		if columns, ok := b.expand(t.Expr, s); ok {
 			list.targets = append(list.targets, columns...)
 		} else {
 			e := b.expr(t.Expr, s)
+			if b.hasPending(e) {
+				list.written[len(list.targets)] = t.Expr
+			}
 			list.targets = append(list.targets, namedExpr{cmp.Or(t.Alias, b.columnName(t.Expr)), e})
 		}
 		if len(list.targets) > maxTargets {
@@ -144,8 +149,8 @@ func (b *binder) project(node plan.Node, targets []namedExpr, l *level) plan.Nod
 	})}
 }
 
-// findTarget reads a term of ORDER BY, GROUP BY or DISTINCT ON as the name or
-// number of an output column. It returns -1 if it is an ordinary expression.
+// findTarget reads a term of ORDER BY, GROUP BY or DISTINCT ON as the name, the
+// number or the repeated text of an output column. It returns -1 if it is an ordinary expression.
 func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
 	name, found := s.level.clause.name, -1
 	switch term := term.(type) {
@@ -169,6 +174,12 @@ func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
 				found = i
 			case !t.expr.Equal(list.targets[found].expr):
 				fail(term.Pos(), pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, name, t.name)
+			}
+		}
+	default:
+		for i, written := range list.written {
+			if (found < 0 || i < found) && ast.Same(term, written) {
+				found = i
 			}
 		}
 	}

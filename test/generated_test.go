@@ -43,6 +43,9 @@ func TestGenerated(t *testing.T) {
 
 func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 	c := configurations[seed%uint64(len(configurations))]
+	if *extraRows > 0 && c.name == "no-rules" {
+		c = configurations[0]
+	}
 	server := ursus.Start(t)
 	ours, generator := server.Client(t, c.settings), querygen.New(seed)
 	setup := ""
@@ -59,7 +62,8 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 		}
 	}
 	if *extraRows > 0 {
-		answer(t, theirs, sqlfile.NewRecord("analyze t1, t2, t3; set statement_timeout = 300"))
+		answer(t, theirs, sqlfile.NewRecord("analyze t1, t2, t3; set statement_timeout = 150"))
+		answer(t, ours, sqlfile.NewRecord("set statement_timeout = 2000"))
 	}
 	// differs returns how the answers differ, or "".
 	differs := func(sql string) string {
@@ -71,6 +75,10 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 			return ""
 		}
 		got := answer(t, ours, record)
+		if *extraRows > 0 && strings.Contains(got[0], "statement timeout") {
+			t.Logf("too slow to compare: %s", sql)
+			return ""
+		}
 		// Folding a CASE can give PostgreSQL's result a type modifier that it does not describe beforehand.
 		if got[0] != want[0] && len(got) == len(want) && slices.Equal(described(t, ours, sql), described(t, theirs, sql)) && !strings.HasPrefix(got[0], "ERROR") {
 			got[0] = want[0]

@@ -13,6 +13,7 @@ type Generator struct {
 	// What the present query may still use, so that it stays small enough to run unoptimized.
 	subqueries, joins int
 	names             int
+	large, largeUsed  bool // whether the first table is large, and whether the query reads it yet
 	ctes              []relation
 }
 
@@ -55,6 +56,7 @@ insert into %s select 100 + i, nullif(i %% 11, 7), nullif(h %% 5000, 9), nullif(
 // Tables returns the tables that queries use, with a few new random rows. The
 // first gets extraRows more, and the second a hundredth of that.
 func (g *Generator) Tables(extraRows int) (tables []Table) {
+	g.large = extraRows > 0
 	var definitions []string
 	for _, c := range tableColumns {
 		definitions = append(definitions, c.name+" "+strings.Replace(string(c.kind), "numeric", "numeric(9,2)", 1))
@@ -82,7 +84,7 @@ func (g *Generator) Tables(extraRows int) (tables []Table) {
 
 // Query returns the next query.
 func (g *Generator) Query() *Node {
-	g.subqueries, g.joins, g.names, g.ctes = 2, 2, 0, nil
+	g.subqueries, g.joins, g.names, g.ctes, g.largeUsed = 2, 2, 0, nil, false
 	with := piece("")
 	if g.chance(12) {
 		output := g.outputKinds()
@@ -134,7 +136,7 @@ func (g *Generator) selection(output []kind, outer scope, depth int, alike bool)
 	var own scope
 	windowed := g.chance(15)
 	if windowed {
-		from, own = g.alias(verbatim(pick(g, tableNames)), tableColumns)
+		from, own = g.alias(g.table(outer), tableColumns)
 	} else {
 		from, own = g.from(outer, depth)
 	}
@@ -251,7 +253,22 @@ func (g *Generator) source(outer scope, depth int, lateral string) (*Node, scope
 		output := append(g.outputKinds(), integer)
 		return g.alias(piece(lateral+"(%s)", g.query(output, outer, depth-1, true)), numbered(output))
 	}
-	return g.alias(verbatim(pick(g, tableNames)), tableColumns)
+	return g.alias(g.table(outer), tableColumns)
+}
+
+// table returns a table. A large one is read once, and not for each row of an outer query.
+func (g *Generator) table(outer scope) *Node {
+	switch {
+	case !g.large:
+		return verbatim(pick(g, tableNames))
+	case g.largeUsed || len(outer) > 0:
+		return verbatim(pick(g, tableNames[1:]))
+	}
+	if g.largeUsed = true; g.chance(70) {
+		return verbatim("t1")
+	}
+	return typed("", g.fill("(select x.id, x.a, y.b, x.l, y.n, x.f, y.s, x.d, y.m, x.p from t1 x {join|left join|full join} t1 y on "+
+		"{x.id = y.b|x.l = y.l|x.m = y.m and x.a = y.a|x.s = y.s and x.d = y.d|x.n = y.n})", "", nil))
 }
 
 // recursion returns a subquery of two integers, the second of which counts the steps.

@@ -18,3 +18,23 @@ select a, (select to_jsonb(max(a)) from t where false) < '1' from t;
 --> 1 | NULL
 --> 2 | NULL
 --> 3 | NULL
+
+-- A subquery that is repeated where the two must match.
+select (select max(u.a) from t u where u.a < t.a) + 1, count(*) from t group by (select max(u.a) from t u where u.a < t.a) + 1;
+--> ?column?:int4 | count:int8
+--> 2 | 1
+--> 3 | 1
+--> NULL | 1
+select a in (select 1), count(*) from t group by a in (select 1);
+--> ?column?:bool | count:int8
+--> f | 2
+--> t | 1
+select distinct (select a % 2) from t order by (select a % 2) desc;
+--> ?column?:int4
+--> 1
+--> 0
+select distinct (select a % 2) from t order by (select a % 3);
+--> ERROR 42P10: for SELECT DISTINCT, ORDER BY expressions must appear in select list
+select array_agg(distinct (select a % 2) order by (select a % 2) desc) from t;
+--> array_agg:int4[]
+--> {1,0}
