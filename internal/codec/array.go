@@ -41,6 +41,7 @@ func (b Brackets) appendDim(dst []byte, array nested.Array, dim int, next *int, 
 			dst = b.appendDim(dst, array, dim+1, next, element)
 		} else {
 			dst = element(dst, array.At(*next))
+			checkSize(len(dst))
 			*next++
 		}
 	}
@@ -76,8 +77,16 @@ func AppendArrayElement(dst []byte, text string) []byte {
 	return appendQuoted(dst, text, '\\')
 }
 
+// checkSize stops text that would take all memory: each level of nesting can double it.
+func checkSize(size int) {
+	if size > nested.MaxSize {
+		panic(nested.ErrTooLarge)
+	}
+}
+
 // appendQuoted puts text in double quotes, doubles its backslashes and escapes its quotes.
 func appendQuoted(dst []byte, text string, quoteEscape byte) []byte {
+	checkSize(len(text) + strings.Count(text, `"`) + strings.Count(text, `\`))
 	dst = append(dst, '"')
 	for i := range len(text) {
 		switch text[i] {

@@ -14,6 +14,7 @@ import (
 )
 
 // Encoder appends a row of v, which has a plain layout. The row is not NULL.
+// It panics with a *pgerr.Error if an array or a record prints as more than a gigabyte.
 type Encoder func(dst []byte, v *vector.Vector, row int) []byte
 
 // Decoder appends the item that its input stands for.

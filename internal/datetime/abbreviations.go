@@ -13,7 +13,7 @@ var abbreviations = func() map[string]int64 {
 	offsets := map[string]int64{}
 	for minutes, names := range map[int64]string{
 		-660: "nut",
-		-600: "ckt hst taht",
+		-600: "ckt hst taht", //nolint:misspell // Tahiti
 		-570: "mart",
 		-540: "akst gamt",
 		-480: "akdt pst",

@@ -1,6 +1,10 @@
 package datetime
 
-import "github.com/ursusd/ursusd/internal/types"
+import (
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/types"
+)
 
 // Parser reads dates and times in every form that PostgreSQL does. It serves one thread.
 type Parser struct {
@@ -38,11 +42,14 @@ func (p *Parser) Timestamptz(text string) (int64, error) {
 }
 
 func (p *Parser) timestamp(text, typeName string, zoned bool) (int64, error) {
-	if local, ok := isoTimestamp(text); ok {
-		if zoned {
-			return p.Zone.FromLocal(local)
-		}
+	usual, offset, hasOffset := cutOffset(text)
+	switch local, ok := isoTimestamp(usual); {
+	case ok && !zoned:
 		return local, nil
+	case ok && hasOffset:
+		return local - offset*Second, nil
+	case ok:
+		return p.Zone.FromLocal(local)
 	}
 	d, err := p.decode(text, false)
 	if err == nil {
@@ -102,6 +109,21 @@ func isoDate(s string) (int64, bool) {
 		return 0, false
 	}
 	return DateOf(year, month, day), true
+}
+
+// cutOffset removes a Z, +HH or +HH:MM from the end of s.
+func cutOffset(s string) (rest string, offset int64, found bool) {
+	i := strings.LastIndexAny(s, "+-Z")
+	if i < len("2000-01-01 00:00:00") {
+		return s, 0, false
+	}
+	if s[i:] == "Z" {
+		return s[:i], 0, true
+	}
+	if offset, err := ParseOffset(s[i:]); err == nil && isDigit(at(s, i+1)) {
+		return s[:i], offset, true
+	}
+	return s, 0, false
 }
 
 // isoTimestamp is isoDate for YYYY-MM-DD HH:MM:SS with up to six more digits.

@@ -117,7 +117,8 @@ func (s *intervalSum) readTokens(tokens []token, fieldMask int, sqlStandard bool
 			awaitsNumber = true
 			continue
 		}
-		gives, err := clockUnits, error(nil)
+		var err error
+		gives := clockUnits
 		if negative := allNegative || t.text[0] == '-'; strings.Contains(t.text, ":") {
 			unit, err = UnitDay, s.readClock(t.text, negative, fieldMask == types.IntervalMinute|types.IntervalSecond)
 		} else {

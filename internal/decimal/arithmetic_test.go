@@ -68,3 +68,28 @@ func TestDivManyAgreesWithDiv(t *testing.T) {
 		t.Errorf("only %d quotients were computed", done)
 	}
 }
+
+func TestTwoFloatsAgreeWithBigFloats(t *testing.T) {
+	const scale = 23
+	random, precision, trusted := rand.New(rand.NewPCG(3, 3)), precisionFor(trustedDigits), 0
+	for range 2000 {
+		d := New(1+random.Int64()>>(1+random.IntN(62)), random.IntN(MaxPow64))
+		ln := d.bigLn(precision)
+		for name, pair := range map[string]struct {
+			fast twoFloat
+			want *big.Float
+		}{
+			"ln":       {d.twoFloat().ln(), new(big.Float).Copy(ln)},
+			"4th root": {d.twoFloat().ln().mul(twoFloat{hi: 0.25}).exp(), bigExp(new(big.Float).SetMantExp(ln, -2))},
+		} {
+			if got, ok := pair.fast.round(scale); ok {
+				if trusted++; got.Cmp(roundFloat(new(big.Float).Copy(pair.want), scale)) != 0 {
+					t.Fatalf("%s of %v = %v, want %.25f", name, d, got, pair.want)
+				}
+			}
+		}
+	}
+	if trusted < 2000 {
+		t.Errorf("only %d results were trusted", trusted)
+	}
+}

@@ -67,6 +67,9 @@ func (d Decimal) Exp() (Decimal, error) {
 	if x <= -maxExponent {
 		return New(0, scale), nil
 	}
+	if power, ok := d.twoFloat().exp().round(scale); ok {
+		return power, nil
+	}
 	return roundFloat(bigExp(d.bigFloat(precisionFor(weight+scale))), scale), nil
 }
 
@@ -86,6 +89,9 @@ func (d Decimal) Ln() (Decimal, error) {
 		return d, err
 	}
 	scale := resultScale(d.lnWeight(), d)
+	if ln, ok := d.twoFloat().ln().round(scale); ok {
+		return ln, nil
+	}
 	return roundFloat(d.bigLn(precisionFor(scale)), scale), nil
 }
 
@@ -107,6 +113,10 @@ func (d Decimal) Log(x Decimal) (Decimal, error) {
 	}
 	weight := x.lnWeight() - d.lnWeight()
 	scale := resultScale(weight, d, x)
+	// Dividing by the logarithm of a base near 1 would magnify the error.
+	if log, ok := x.twoFloat().ln().div(d.twoFloat().ln()).round(scale); ok && d.lnWeight() >= -1 {
+		return log, nil
+	}
 	precision := precisionFor(weight + scale)
 	ln := x.bigLn(precision)
 	return roundFloat(ln.Quo(ln, d.bigLn(precision)), scale), nil
@@ -182,6 +192,9 @@ func (d Decimal) powInt(n int, written Decimal) (Decimal, error) {
 		return New(0, maxResultScale), nil
 	}
 	scale, count := resultScale(int(size), d, written), max(n, -n)
+	if power, ok := d.smallPow(count); ok && n >= 0 {
+		return power.Round(scale), nil
+	}
 	if d = d.Reduce(); d.Big().BitLen()*count > mostExactBits {
 		return roundFloat(bigPow(d.bigFloat(precisionFor(int(size)+scale)), n), scale).checked()
 	}
@@ -192,6 +205,15 @@ func (d Decimal) powInt(n int, written Decimal) (Decimal, error) {
 	return power.Round(scale).checked()
 }
 
+// smallPow multiplies out a power, if 128 bits hold it.
+func (d Decimal) smallPow(n int) (Decimal, bool) {
+	power, fits := Widen(1), d.large == nil && n <= MaxPow128
+	for i := 0; fits && i < n; i++ {
+		power, fits = power.Mul(d.small)
+	}
+	return FromInt128(power, d.Scale()*n), fits
+}
+
 func (d Decimal) powReal(e Decimal) (Decimal, error) {
 	if d.IsZero() {
 		return New(0, minSignificant), nil
@@ -200,7 +222,11 @@ func (d Decimal) powReal(e Decimal) (Decimal, error) {
 		ln := d.bigLn(precision)
 		return ln.Mul(ln, e.bigFloat(precision))
 	}
-	x, _ := exponent(precisionFor(0)).Float64()
+	estimate := d.twoFloat().ln().mul(e.twoFloat())
+	x := estimate.hi
+	if math.IsNaN(x) {
+		x, _ = exponent(precisionFor(0)).Float64()
+	}
 	switch {
 	case x >= maxExponent:
 		return d, ErrOverflow
@@ -209,5 +235,9 @@ func (d Decimal) powReal(e Decimal) (Decimal, error) {
 	}
 	weight := int(x * log10E)
 	scale := resultScale(weight, d, e)
+	// A large exponent would magnify the error of the logarithm.
+	if power, ok := estimate.exp().round(scale); ok && e.WholeDigits() <= 2 {
+		return power, nil
+	}
 	return roundFloat(bigExp(exponent(precisionFor(weight+scale))), scale), nil
 }

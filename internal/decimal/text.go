@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"bytes"
 	"math"
 	"math/big"
 	"math/bits"
@@ -73,11 +74,24 @@ const (
 	DoubleDigits = 15
 )
 
-// FromFloat rounds f to a number of significant digits.
+// FromFloat rounds f to a number of significant digits, at least two.
 func FromFloat(f float64, digits int) Decimal {
 	var buf [32]byte
-	d, _ := Parse(string(strconv.AppendFloat(buf[:0], f, 'e', digits-1, 64))) // every float is in range
-	return d.Reduce()
+	switch {
+	case math.IsNaN(f):
+		return Special(NaN)
+	case math.IsInf(f, 0):
+		return infinity(int(math.Copysign(1, f)))
+	}
+	mantissa, written, _ := bytes.Cut(strconv.AppendFloat(buf[:0], math.Abs(f), 'e', digits-1, 64), []byte("e"))
+	exponent, _ := strconv.Atoi(string(written))
+	mantissa[1] = mantissa[0] // over the point
+	mantissa = bytes.TrimRight(mantissa[1:], "0")
+	d, _ := FromDigits(mantissa, len(mantissa)-1-exponent) // every float is in range
+	if f < 0 {
+		return d.Neg()
+	}
+	return d
 }
 
 // Parse reads a numeric as PostgreSQL does: with an exponent, underscores

@@ -21,6 +21,16 @@ type Env struct {
 	Settings Settings
 }
 
+// Cancelled reports whether Done is closed.
+func (e *Env) Cancelled() bool {
+	select {
+	case <-e.Done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Settings is a connection's run-time parameters, safe for concurrent use.
 type Settings interface {
 	Show(name string) (string, error)

@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"sync"
@@ -44,6 +45,14 @@ func complement(has func(rune) bool) string {
 		}
 	}
 	return class.String()
+}
+
+// count adds up the classes, since a few letters can stand for a long one.
+func (t *translator) count(class string) error {
+	if t.size += len(class); t.size > maxPattern {
+		return errComplex
+	}
+	return nil
 }
 
 // classEscape reads the letter of \d, \s, \w or their opposites.
@@ -111,10 +120,9 @@ var (
 )
 
 func (t *translator) bracket() error {
-	class := "["
-	if t.accept("^") {
-		if class += "^"; t.lineDots {
-			class += `\n`
+	if t.emit("["); t.accept("^") {
+		if t.emit("^"); t.lineDots {
+			t.emit(`\n`)
 		}
 	}
 	for first := true; first || !t.accept("]"); first = false {
@@ -126,15 +134,15 @@ func (t *translator) bracket() error {
 				err = errRange
 			}
 		}
-		if err != nil {
+		if err = cmp.Or(err, t.count(set)); err != nil {
 			return err
 		}
 		if set == "" {
 			set = quote(lo) + "-" + quote(hi)
 		}
-		class += set
+		t.emit(set)
 	}
-	t.emit(class + "]")
+	t.emit("]")
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 const (
 	maxRepeat  = 255
 	maxNesting = 500
+	maxPattern = 1 << 20 // in bytes, as written or as translated classes
 )
 
 func invalid(reason string) error {
@@ -47,6 +48,7 @@ type translator struct {
 	Flags
 	rest       string
 	pieces     []piece
+	size       int // of the classes among them
 	groups     int
 	lookaround int // how many are open
 	// backtracks is set by what package regexp lacks, and looksBack by what depends on the text before a match.
@@ -81,6 +83,9 @@ func (t *translator) render(allLazy bool) string {
 }
 
 func (t *translator) translate() (preference, error) {
+	if len(t.rest) > maxPattern {
+		return indifferent, errComplex
+	}
 	if err := t.options(); err != nil {
 		return indifferent, err
 	}
@@ -302,7 +307,7 @@ func (t *translator) escapedAtom() error {
 	}
 	if class, ok := t.classEscape(); ok {
 		t.emit("[" + class + "]")
-		return nil
+		return t.count(class)
 	}
 	r, err := t.characterEscape()
 	t.emit(quote(r))

@@ -170,7 +170,11 @@ func (s *Session) step(sql string, work func(context.Context) error) (err error)
 	s.stepStart = time.Now()
 	s.begin()
 	defer func() {
-		if fault := recover(); fault != nil {
+		switch fault := recover().(type) {
+		case nil:
+		case *pgerr.Error:
+			err = fault
+		default:
 			slog.Error("statement panicked", "panic", fault, "stack", string(debug.Stack()))
 			err = pgerr.Internal("internal error: %v", fault)
 		}

@@ -1,6 +1,7 @@
 package def
 
 import (
+	"context"
 	"strings"
 
 	"github.com/ursusd/ursusd/internal/fn"
@@ -94,14 +95,20 @@ func Pure2[A, B Arg, R Value](f func(A, B) R) Body {
 	}}
 }
 
+// cancelled looks, every so many rows, whether the statement has been cancelled. One row may take seconds.
+func cancelled(env *fn.Env, row int) bool { return row%32 == 31 && env.Cancelled() }
+
 // Try1 adapts a function that may fail, or return ErrNull.
 func Try1[A Arg, R Value](f func(A) (R, error)) Body {
-	return Body{New: func(fn.Site) fn.Kernel {
+	return Body{New: func(site fn.Site) fn.Kernel {
 		var a Column[A]
 		var result Result[R]
 		return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
 			values := result.Begin(out, n)
 			for i, x := range a.Read(args[0]) {
+				if cancelled(site.Env, i) {
+					return context.Canceled
+				}
 				if values[i], err = f(x); err != nil && result.Fails(i, err) {
 					return err
 				}
@@ -114,13 +121,16 @@ func Try1[A Arg, R Value](f func(A) (R, error)) Body {
 
 // Try2 is Try1 for two arguments.
 func Try2[A, B Arg, R Value](f func(A, B) (R, error)) Body {
-	return Body{New: func(fn.Site) fn.Kernel {
+	return Body{New: func(site fn.Site) fn.Kernel {
 		var a Column[A]
 		var b Column[B]
 		var result Result[R]
 		return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
 			values, ys := result.Begin(out, n), b.Read(args[1])
 			for i, x := range a.Read(args[0]) {
+				if cancelled(site.Env, i) {
+					return context.Canceled
+				}
 				if values[i], err = f(x, ys[i]); err != nil && result.Fails(i, err) {
 					return err
 				}

@@ -27,7 +27,7 @@ func (f Fold[S]) New(site fn.Site) fn.Accumulator {
 	if f.Encode == nil {
 		f.Encode, f.Decode = rawBytes[S], func(state *S, encoded string) { copy(rawBytes(state), encoded) }
 	}
-	return &folder[S]{fold: f, groupStates: groupStates[S]{results: itemSink{class: site.Result.Class()}}}
+	return &folder[S]{fold: f, groupStates: groupStates[S]{results: newItemSink(site)}}
 }
 
 // groupStates is what accumulators have in common. Partial states travel as one column of strings.
@@ -105,7 +105,7 @@ func (b Buffered) New(site fn.Site) fn.Accumulator {
 	if b.Merge == nil {
 		b.Merge = func(state []byte, later string) ([]byte, error) { return append(state, later...), nil }
 	}
-	return &buffers{spec: b, row: NewRow(site), groupStates: groupStates[[]byte]{results: itemSink{class: site.Result.Class()}}}
+	return &buffers{spec: b, row: NewRow(site), groupStates: groupStates[[]byte]{results: newItemSink(site)}}
 }
 
 type buffers struct {

@@ -1,6 +1,7 @@
 package def
 
 import (
+	"context"
 	"errors"
 
 	"github.com/ursusd/ursusd/internal/datetime"
@@ -118,7 +119,9 @@ func Rows[R Value](f func(*Row) (R, error)) Body {
 		return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
 			values := result.Begin(out, n)
 			for i := range values {
-				row.Seek(args, i)
+				if row.Seek(args, i); cancelled(site.Env, i) {
+					return context.Canceled
+				}
 				if values[i], err = f(row); err != nil && result.Fails(i, err) {
 					return err
 				}
@@ -132,7 +135,7 @@ func Rows[R Value](f func(*Row) (R, error)) Body {
 // Build adapts a function that appends its result to dst: a string, or an item of any other class.
 func Build(f func(dst []byte, r *Row) ([]byte, error)) Body {
 	return Body{New: func(site fn.Site) fn.Kernel {
-		row, results := NewRow(site), itemSink{class: site.Result.Class()}
+		row, results := NewRow(site), newItemSink(site)
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			return results.fill(out, n, func(dst []byte, i int) ([]byte, error) {
 				row.Seek(args, i)
@@ -145,7 +148,7 @@ func Build(f func(dst []byte, r *Row) ([]byte, error)) Body {
 // Convert is Build for a function of one string.
 func Convert(f func(dst []byte, s string) ([]byte, error)) Body {
 	return Body{New: func(site fn.Site) fn.Kernel {
-		results := itemSink{class: site.Result.Class()}
+		results := newItemSink(site)
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			return results.fill(out, n, func(dst []byte, i int) ([]byte, error) { return f(dst, args[0].Str(i)) })
 		}
@@ -162,10 +165,13 @@ func Return(dst []byte, item nested.Item) ([]byte, error) {
 
 // itemSink makes a vector of items that are produced one by one.
 type itemSink struct {
+	env   *fn.Env
 	class types.Class
 	items nested.Builder
 	buf   []byte
 }
+
+func newItemSink(site fn.Site) itemSink { return itemSink{env: site.Env, class: site.Result.Class()} }
 
 func (s *itemSink) fill(out *vector.Vector, n int, produce func(dst []byte, i int) ([]byte, error)) error {
 	direct, total := s.class == types.ClassBytes, 0
@@ -177,6 +183,8 @@ func (s *itemSink) fill(out *vector.Vector, n int, produce func(dst []byte, i in
 		switch total += len(item); {
 		case err != nil && !errors.Is(err, ErrNull):
 			return err
+		case cancelled(s.env, i):
+			return context.Canceled
 		case total > nested.MaxSize:
 			return nested.ErrTooLarge
 		case err != nil && direct:

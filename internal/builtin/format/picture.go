@@ -21,9 +21,9 @@ type picture struct {
 	hasZero, hasPoint, hasShift, fill, minus, plus, brackets, roman, scientific bool
 }
 
-func parsePicture(template string) (*picture, error) {
-	p := &picture{signAt: -1}
-	p.parts = parseTemplate(template, func(s string) (part, int) {
+func parsePicture(template string) (p *picture, err error) {
+	p = &picture{signAt: -1}
+	p.parts, err = parseTemplate(template, func(s string) (part, int) {
 		keyword, _ := matchKeyword(s, numberKeywords)
 		return part{keyword: keyword, text: s[:len(keyword)]}, len(keyword)
 	})
@@ -33,7 +33,7 @@ func parsePicture(template string) (*picture, error) {
 		}
 		p.note(written.keyword)
 	}
-	return p, nil
+	return p, err
 }
 
 // conflict says why a keyword cannot follow those before it.

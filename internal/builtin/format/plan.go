@@ -73,7 +73,8 @@ func badInput(format string, args ...any) *pgerr.Error {
 
 func compilePlan(template string) (*plan, error) {
 	p, gregorian := &plan{digits: types.MaxSecondDigits}, false
-	for _, written := range parseDateTemplate(template) {
+	parts, err := parseDateTemplate(template)
+	for _, written := range parts {
 		s := step{part: written, slot: slotsByKeyword[written.keyword], width: numberFields[written.keyword].width, greedy: true}
 		if s.words, _, _ = wordsOf(s.keyword); s.slot == zoneHour {
 			s.width = 2
@@ -99,5 +100,5 @@ func compilePlan(template string) (*plan, error) {
 		return nil, badInput("invalid combination of date conventions").
 			WithHint("Do not mix Gregorian and ISO week date conventions in a formatting template.")
 	}
-	return p, nil
+	return p, err
 }

@@ -20,7 +20,7 @@ func init() {
 var dateKeywords = strings.Fields(`A.D. A.M. AD AM B.C. BC CC DAY Day DDD DD DY Dy D FF1 FF2 FF3 FF4 FF5 FF6 FX HH24 HH12 HH
 	IDDD ID IW IYYY IYY IY I J MI MM MONTH Month MON Mon MS OF P.M. PM Q RM SSSSS SSSS SS TZH TZM TZ US WW W Y,YYY YYYY YYY YY Y`)
 
-func parseDateTemplate(template string) []part {
+func parseDateTemplate(template string) ([]part, error) {
 	return parseTemplate(template, func(s string) (p part, length int) {
 		prefix, _ := matchKeyword(s, []string{"FM", "TM"})
 		keyword, found := matchKeyword(s[len(prefix):], dateKeywords)
@@ -146,7 +146,8 @@ const calendarOnly = " TZ TZH TZM OF AD BC A.D. B.C. MONTH MON DAY DY D ID "
 
 // compileDateTemplate returns a printer for each part.
 func compileDateTemplate(template string, isInterval bool) (printers []datePrinter, err error) {
-	for _, p := range parseDateTemplate(template) {
+	parts, err := parseDateTemplate(template)
+	for _, p := range parts {
 		printer := p.datePrinter()
 		if isInterval && strings.Contains(calendarOnly, " "+p.keyword+" ") {
 			return nil, pgerr.New(pgerr.InvalidDatetimeFormat, "invalid format specification for an interval value").
@@ -157,7 +158,7 @@ func compileDateTemplate(template string, isInterval bool) (printers []datePrint
 		}
 		printers = append(printers, printer)
 	}
-	return printers, nil
+	return printers, err
 }
 
 // ifMonths prints nothing for an interval with no months, or with no years either.

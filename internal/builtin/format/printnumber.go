@@ -72,7 +72,7 @@ func (w *numberWriter) spellDecimal(dst []byte, d decimal.Decimal) ([]byte, erro
 func (w *numberWriter) spellFloat(dst []byte, x float64, t types.Type) []byte {
 	spell := func(x float64, form byte, fraction int) []byte {
 		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return decimal.FromFloat(x, 1).Append(dst)
+			return decimal.FromFloat(x, decimal.DoubleDigits).Append(dst)
 		}
 		return strconv.AppendFloat(dst, x, form, fraction, 64)
 	}

@@ -4,6 +4,8 @@ package format
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
 )
 
 // part is a keyword of a template, or one character of its literal text.
@@ -27,7 +29,11 @@ func matchKeyword(s string, keywords []string) (keyword string, found bool) {
 }
 
 // parseTemplate splits a template. keyword reads one from the start of a string, and returns its length or 0.
-func parseTemplate(s string, keyword func(s string) (part, int)) (parts []part) {
+func parseTemplate(s string, keyword func(s string) (part, int)) (parts []part, err error) {
+	const longest = 1 << 20
+	if len(s) > longest {
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "formatting template is too long")
+	}
 	for quoted := false; s != ""; {
 		if p, length := keyword(s); length > 0 && !quoted {
 			parts, s = append(parts, p), s[length:]
@@ -43,7 +49,7 @@ func parseTemplate(s string, keyword func(s string) (part, int)) (parts []part) 
 		_, size := utf8.DecodeRuneInString(s)
 		parts, s = append(parts, part{text: s[:size], quoted: quoted}), s[size:]
 	}
-	return parts
+	return parts, nil
 }
 
 // inCaseOf spells a word, given with a capital, in the letter case of a keyword.

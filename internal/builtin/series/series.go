@@ -33,9 +33,9 @@ func init() {
 
 // sequence is the series of one input row.
 type sequence[T any] interface {
-	start(r *def.Row) error
-	// fill writes the next values and returns how many. Fewer than fit means that it has ended.
-	fill(values []T) (int, error)
+	Start(r *def.Row) error
+	// Fill writes the next values and returns how many. Fewer than fit means that it has ended.
+	Fill(values []T) (int, error)
 }
 
 type generator[T def.Value] struct {
@@ -67,11 +67,11 @@ func (g *generator[T]) Next(out []*vector.Vector, limit int) ([]uint32, error) {
 			if g.next++; g.row.AnyNull() {
 				continue
 			}
-			if err := g.sequence.start(g.row); err != nil {
+			if err := g.sequence.Start(g.row); err != nil {
 				return nil, err
 			}
 		}
-		n, err := g.sequence.fill(g.values[filled:])
+		n, err := g.sequence.Fill(g.values[filled:])
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +98,7 @@ type integers struct {
 	ended       bool
 }
 
-func (s *integers) start(r *def.Row) error {
+func (s *integers) Start(r *def.Row) error {
 	from, to, step := r.Int(0), r.Int(1), r.IntOr(2, 1)
 	switch {
 	case step > 0:
@@ -111,7 +111,7 @@ func (s *integers) start(r *def.Row) error {
 	return nil
 }
 
-func (s *integers) fill(values []int64) (int, error) {
+func (s *integers) Fill(values []int64) (int, error) {
 	if s.ended {
 		return 0, nil
 	}
@@ -128,7 +128,7 @@ func (s *integers) fill(values []int64) (int, error) {
 
 type numerics struct{ value, end, step decimal.Decimal }
 
-func (s *numerics) start(r *def.Row) error {
+func (s *numerics) Start(r *def.Row) error {
 	*s = numerics{r.Decimal(0), r.Decimal(1), decimal.New(1, 0)}
 	if r.Len() > 2 {
 		s.step = r.Decimal(2)
@@ -147,7 +147,7 @@ func (s *numerics) start(r *def.Row) error {
 	return nil
 }
 
-func (s *numerics) fill(values []decimal.Decimal) (n int, err error) {
+func (s *numerics) Fill(values []decimal.Decimal) (n int, err error) {
 	for ; err == nil && n < len(values) && s.value.Cmp(s.end) != s.step.Sign(); n++ {
 		values[n] = s.value
 		s.value, err = s.value.Add(s.step)
@@ -162,7 +162,7 @@ type timestamps struct {
 	step       datetime.Interval
 }
 
-func (s *timestamps) start(r *def.Row) (err error) {
+func (s *timestamps) Start(r *def.Row) (err error) {
 	s.value, s.end, s.step, s.zone = r.Int(0), r.Int(1), r.Interval(2), datetime.UTC
 	switch {
 	case s.step.Sign() == 0:
@@ -175,7 +175,7 @@ func (s *timestamps) start(r *def.Row) (err error) {
 	return err
 }
 
-func (s *timestamps) fill(values []int64) (n int, err error) {
+func (s *timestamps) Fill(values []int64) (n int, err error) {
 	for rising := s.step.Sign() > 0; err == nil && n < len(values) && (s.value == s.end || s.value < s.end == rising); n++ {
 		values[n] = s.value
 		s.value, err = s.zone.Add(s.value, s.step)

@@ -1,9 +1,9 @@
 package temporal
 
 import (
-	"math"
 	"slices"
 
+	"github.com/ursusd/ursusd/internal/datetime"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -35,7 +35,7 @@ func (t *dayTable) covers(f *field[int64], dates *vector.Vector) bool {
 		from, to = min(from, t.first), max(to, last)
 	}
 	t.missed += dates.Len()
-	if to-from >= min(maxTableDays, int64(t.missed)) || from <= math.MinInt32 || to >= math.MaxInt32 {
+	if to-from >= min(maxTableDays, int64(t.missed)) || from < datetime.MinDate || to >= datetime.EndTimestamp/datetime.Day {
 		return false
 	}
 	t.missed = 0

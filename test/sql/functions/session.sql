@@ -54,3 +54,7 @@ select uuid_extract_version(u), uuid_extract_timestamp(u) from unnest('{C232AB00
 --> 5 | NULL
 --> NULL | NULL
 --> NULL | NULL
+set statement_timeout = 100;
+--> SET
+select pg_sleep(60);
+--> ERROR 57014: canceling statement due to statement timeout
