@@ -7,34 +7,63 @@ import (
 	"github.com/ursusd/ursusd/planner/plan"
 )
 
-// decorrelate removes every Dependent join, innermost first.
+// decorrelate removes every Dependent join.
+//
+// The simple shapes go first, from the inside out, as each may make the one
+// around it simple. The rest go from the outside in: the other way round, each
+// domain would be multiplied by all those around it.
 func (o *optimizer) decorrelate(root plan.Node) plan.Node {
-	return rewriteEach(root, func(j *plan.Join) plan.Node {
-		if !j.Dependent {
-			return j
-		}
-		left, right := outputOf(j.Left), outputOf(j.Right)
-		outer := expr.Used(keep(plan.Free(j.Right), func(ref *expr.Expr) bool { return left.Has(ref.Column) })...)
-		// A guard says which rows reach the subquery. It matters if the subquery can fail.
-		guards := keep(j.Conds, func(cond *expr.Expr) bool { return !cond.Uses(right) && !cond.Volatile() })
-		if len(guards) > 0 && !plan.CanFail(j.Right) {
-			guards = nil
-		}
-		if outer.Empty() && len(guards) == 0 {
-			j = plan.Copy(j)
-			j.Dependent = false
-			return j
-		}
-		if inlined := inlineLateral(j); inlined != nil {
-			return inlined
-		}
-		if o.on(unnestSubqueries) && len(guards) == 0 && !plan.Volatile(j.Right) {
-			if unnested := o.unnest(j, outer); unnested != nil {
-				return unnested
+	var outsideIn func(plan.Node) plan.Node
+	outsideIn = func(n plan.Node) plan.Node {
+		if j, ok := n.(*plan.Join); ok && j.Dependent {
+			if n = o.decorrelateSimply(j); n == j {
+				n = o.joinOnDomain(j, correlationOf(j))
 			}
 		}
-		return o.joinOnDomain(j, outer, guards)
-	})
+		return plan.MapInputs(n, outsideIn)
+	}
+	return outsideIn(rewriteEach(root, o.decorrelateSimply))
+}
+
+// correlation is how the right side of a Dependent join depends on the left.
+type correlation struct {
+	outer expr.ColumnSet
+	// guards say which left rows reach a right side that can fail.
+	guards []*expr.Expr
+}
+
+func correlationOf(j *plan.Join) (c correlation) {
+	if free := plan.Free(j.Right); len(free) > 0 {
+		left := outputOf(j.Left)
+		c.outer = expr.Used(keep(free, func(ref *expr.Expr) bool { return left.Has(ref.Column) })...)
+	}
+	if len(j.Conds) > 0 && plan.CanFail(j.Right) {
+		right := outputOf(j.Right)
+		c.guards = keep(j.Conds, func(cond *expr.Expr) bool { return !cond.Uses(right) && !cond.Volatile() })
+	}
+	return c
+}
+
+// decorrelateSimply returns j itself if it needs a domain.
+func (o *optimizer) decorrelateSimply(j *plan.Join) plan.Node {
+	if !j.Dependent {
+		return j
+	}
+	c := correlationOf(j)
+	if c.outer.Empty() && len(c.guards) == 0 {
+		j = plan.Copy(j)
+		j.Dependent = false
+		return j
+	}
+	if inlined := inlineLateral(j); inlined != nil {
+		return inlined
+	}
+	if o.on(unnestSubqueries) && len(c.guards) == 0 && !plan.Volatile(j.Right) {
+		if unnested := o.unnest(j, c.outer); unnested != nil {
+			return unnested
+		}
+	}
+	return j
 }
 
 // inlineLateral runs a right side that reads no table directly on the left rows, or returns nil.
@@ -77,9 +106,9 @@ func inlineLateral(j *plan.Join) plan.Node {
 //
 // The domain is the distinct values of the outer columns that the subquery
 // uses. The subquery is computed for the whole domain at once, and joined back on those values.
-func (o *optimizer) joinOnDomain(j *plan.Join, outer expr.ColumnSet, guards []*expr.Expr) plan.Node {
-	left := j.Left
-	keys := keep(left.Columns(), func(c plan.Column) bool { return outer.Has(c.ID) })
+func (o *optimizer) joinOnDomain(j *plan.Join, c correlation) plan.Node {
+	left, outer, guards := j.Left, c.outer, c.guards
+	keys := keep(left.Columns(), func(column plan.Column) bool { return outer.Has(column.ID) })
 	if plan.Volatile(j.Right) && len(keys) > 0 {
 		// Each outer row must get a draw of its own.
 		number := o.ids.Ranking("row_number")

@@ -140,6 +140,11 @@ func afterCorrelation(conds []*expr.Expr, outer expr.ColumnSet) []*expr.Expr {
 func (d *domain) pushJoin(n *plan.Join) (plan.Node, []plan.Column) {
 	j := plan.Copy(n)
 	var copies, rightCopies []plan.Column
+	if n.Dependent {
+		j.Left, copies = d.push(n.Left)
+		j.Right = d.rebound(n.Right, copies)
+		return d.bound(j, copies), copies
+	}
 	if n.Kind == plan.Inner && !d.needs(n.Left) && d.needs(n.Right) {
 		j.Right, copies = d.push(n.Right)
 		return d.bound(j, copies), copies
@@ -158,6 +163,17 @@ func (d *domain) pushJoin(n *plan.Join) (plan.Node, []plan.Column) {
 		either[i] = plan.Assignment{Column: c, Expr: expr.Coalesce(c.Type, copies[i].Ref(), rightCopies[i].Ref())}
 	}
 	return plan.Extended(d.bound(j, copies), either...), merged
+}
+
+// rebound makes a nested subquery depend on copies in place of the outer row.
+func (d *domain) rebound(root plan.Node, copies []plan.Column) plan.Node {
+	return plan.Rewrite(root, func(n plan.Node) plan.Node {
+		if scan, ok := n.(*plan.CTEScan); ok && d.needs(scan) {
+			widened, own := d.push(scan)
+			return exactly(plan.Filtered(widened, plan.Matching(copies, own)...), scan.Output)
+		}
+		return d.bound(n, copies)
+	})
 }
 
 // pushLimit numbers the rows for each value of the domain.

@@ -49,6 +49,9 @@ func (p *pusher) inferAcross(j *plan.Join, toLeft, toRight []*expr.Expr) (l, r [
 	left := outputOf(j.Left)
 	knownLeft, knownRight := append(facts(j.Left), toLeft...), append(facts(j.Right), toRight...)
 	transfer := func(known []*expr.Expr, from, to *expr.Expr, already, conds []*expr.Expr) []*expr.Expr {
+		if !slices.ContainsFunc(known, boundsColumn) {
+			return conds
+		}
 		equal := equalColumns(known, from.Column)
 		for _, cond := range known {
 			if boundsColumn(cond) && equal.Has(cond.Args[0].Column) {
@@ -119,7 +122,7 @@ func facts(n plan.Node) []*expr.Expr {
 		return facts(n.Inputs()[0])
 	case *plan.Join:
 		if dropsUnmatched(n) {
-			return slices.Concat(facts(n.Left), facts(n.Right), n.Conds)
+			return append(append(facts(n.Left), facts(n.Right)...), n.Conds...)
 		}
 		if n.Kind != plan.Full {
 			return facts(n.Left)

@@ -135,6 +135,9 @@ func (u *unnester) lift(n plan.Node) (_ plan.Node, conds []*expr.Expr, ok bool) 
 			return u.liftAggregate(n)
 		}
 	case *plan.Join:
+		if n.Dependent {
+			break
+		}
 		join := plan.Copy(n)
 		if n.Kind != plan.Inner {
 			if n.Kind == plan.Full || n.Kind == plan.Single || u.correlated(n.Right) || plan.AnyExpr(n, rises) {

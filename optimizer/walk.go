@@ -47,7 +47,10 @@ func every[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-func outputOf(n plan.Node) expr.ColumnSet { return plan.SetOf(n.Columns()) }
+func outputOf(n plan.Node) (set expr.ColumnSet) {
+	plan.EachColumn(n, func(c plan.Column) { set.Add(c.ID) })
+	return set
+}
 
 // exactly returns n with just these of its columns, in this order.
 func exactly(n plan.Node, columns []plan.Column) plan.Node {

@@ -64,10 +64,8 @@ func (b *binder) aggregateCall(call *ast.Call, r resolved, s *scope) *expr.Expr 
 			continue
 		}
 		e := b.expr(key.Expr, s)
-		if j := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Same(arg, key.Expr) }); j >= 0 && call.Distinct && b.hasPending(e) {
-			e = r.args[j] // a subquery binds to new columns each time
-		} else if call.Distinct {
-			e = distinctArgument(r.args, e, ast.StartOf(key.Expr))
+		if call.Distinct {
+			e = b.distinctArgument(r.args, e, ast.StartOf(key.Expr))
 		}
 		agg.OrderBy = append(agg.OrderBy, b.sortKey(e, key))
 	}
@@ -79,17 +77,16 @@ func (b *binder) aggregateCall(call *ast.Call, r resolved, s *scope) *expr.Expr 
 }
 
 // distinctArgument returns the argument that a sort key repeats, its implicit cast aside.
-func distinctArgument(args []*expr.Expr, key *expr.Expr, pos int) *expr.Expr {
-	if expr.Index(args, key) >= 0 {
-		return key
-	}
+func (b *binder) distinctArgument(args []*expr.Expr, key *expr.Expr, pos int) *expr.Expr {
 	i := slices.IndexFunc(args, func(arg *expr.Expr) bool {
-		return arg.IsCast() && arg.Args[0].Equal(key) && canCast(key.Type, arg.Type)
+		return b.same(arg, key) || arg.IsCast() && b.same(arg.Args[0], key) && canCast(key.Type, arg.Type)
 	})
 	if i < 0 {
 		fail(pos, pgerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 	}
-	return args[i]
+	arg := plan.Copy(args[i])
+	b.collations.copy(arg, key)
+	return arg
 }
 
 func expressionsOf(call plan.AggregateCall) (exprs []*expr.Expr) {
@@ -129,9 +126,9 @@ func (b *binder) aggregateLevel(args []*expr.Expr, s *scope) *level {
 func (b *binder) addAggregate(call plan.AggregateCall, l *level, pos int) *expr.Expr {
 	l.clause.checkAllows(aggregateResult, pos)
 	for _, other := range l.aggregates {
-		if other.Fn == call.Fn && other.Distinct == call.Distinct && len(other.Args) == len(call.Args) &&
-			slices.EqualFunc(other.OrderBy, call.OrderBy, plan.SortKey.Equal) &&
-			slices.EqualFunc(expressionsOf(other), expressionsOf(call), sameValue) {
+		if other.Fn == call.Fn && other.Distinct == call.Distinct && slices.EqualFunc(other.Args, call.Args, b.same) &&
+			slices.EqualFunc(other.OrderBy, call.OrderBy, b.sameKey) &&
+			slices.EqualFunc(expressionsOf(other), expressionsOf(call), b.sameValue) {
 			return other.Ref()
 		}
 	}

@@ -44,10 +44,10 @@ func (b *binder) groupBy(sel *ast.Select, list *targetList, s *scope) *grouping 
 		} else {
 			e = b.expr(term, s)
 		}
-		if e = b.groupable(e); expr.Index(g.keys, e) < 0 {
+		if e = b.groupable(e); b.index(g.keys, e) < 0 {
 			g.keys = append(g.keys, e)
 		}
-		return expr.Index(g.keys, e)
+		return b.index(g.keys, e)
 	}
 	for _, item := range sel.GroupBy {
 		g.sets = crossSets(g.sets, groupingSets(item, key))
@@ -127,7 +127,7 @@ func (b *binder) groupingCall(call *ast.Construct, s *scope) *expr.Expr {
 		fail(call.Pos(), pgerr.GroupingError, "grouping operations are not allowed in %s", l.clause.name)
 	}
 	for _, other := range l.groupings {
-		if slices.EqualFunc(other.args, args, (*expr.Expr).Equal) {
+		if slices.EqualFunc(other.args, args, b.same) {
 			return other.Ref()
 		}
 	}
@@ -141,7 +141,7 @@ func (b *binder) groupingCall(call *ast.Construct, s *scope) *expr.Expr {
 func (b *binder) groupingValue(call groupingCall, g *grouping, set []int) *expr.Expr {
 	var bits int64
 	for _, arg := range call.args {
-		key := expr.Index(g.keys, arg)
+		key := b.index(g.keys, arg)
 		if key < 0 {
 			fail(b.pos(arg), pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level")
 		}
@@ -264,7 +264,7 @@ func (r *regrouper) regroup(e *expr.Expr) *expr.Expr {
 
 func (r *regrouper) replace(e *expr.Expr) *expr.Expr {
 	// A constant is a key only where GROUP BY named that very target.
-	if i := expr.Index(r.keys, e); i >= 0 && (e.Op != expr.OpConst || e == r.keys[i]) {
+	if i := r.index(r.keys, e); i >= 0 && (e.Op != expr.OpConst || e == r.keys[i]) {
 		return r.columns[i].Ref()
 	}
 	if e.Op != expr.OpColumn {

@@ -71,6 +71,7 @@ type binder struct {
 	origins    map[*expr.Expr]ast.Expr
 	owners     map[expr.ColumnID]owner
 	pending    map[expr.ColumnID]*pending
+	twins      expr.Substitution
 	collations collations
 	// subqueryNames holds the column name that each scalar subquery lends to a select list.
 	subqueryNames map[*ast.Subquery]string
@@ -81,7 +82,7 @@ func newBinder(ctx context.Context, c Context) *binder {
 	return &binder{
 		Context: c, ctx: ctx, ids: plan.IDs{Next: 1}, params: append([]types.Type(nil), c.ParamTypes...),
 		origins: map[*expr.Expr]ast.Expr{}, owners: map[expr.ColumnID]owner{}, pending: map[expr.ColumnID]*pending{},
-		subqueryNames: map[*ast.Subquery]string{},
+		twins: expr.Substitution{}, subqueryNames: map[*ast.Subquery]string{},
 	}
 }
 
@@ -98,14 +99,18 @@ func fieldsOf(columns []plan.Column) []types.Field {
 	return mapped(columns, func(c plan.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
 }
 
-// maxColumns stops views and CTEs that expand exponentially.
-const maxColumns = 1 << 19
+// These stop a statement that expands exponentially, as views, CTEs and BETWEEN SYMMETRIC can.
+const (
+	maxColumns = 1 << 19
+	maxExprs   = 1 << 21
+)
 
-// checkBudget is called for each query, so that a long planning can end.
+// checkBudget is called for each query and every so many expressions, so that a long planning can end.
 func (b *binder) checkBudget() {
 	check(b.ctx.Err(), 0)
-	if b.ids.Next > maxColumns {
-		fail(0, pgerr.StatementTooComplex, "statement is too complex: it defines more than %d columns", maxColumns)
+	if b.ids.Next > maxColumns || len(b.origins) > maxExprs {
+		panic(pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
+			WithDetail("It expands to more than %d columns or %d expressions.", maxColumns, maxExprs))
 	}
 }
 

@@ -23,6 +23,7 @@ type level struct {
 	named      []*ast.Window
 	sets       []expr.ColumnID
 	padded     []*paddedSide
+	subqueries []boundSubquery
 	// seen lists every FROM item so far, visible or not, for errors.
 	seen []*item
 	// recursion is where the level reads the CTE that it is the recursive term of, or 0.

@@ -19,8 +19,6 @@ const maxTargets = 1664
 type targetList struct {
 	targets []namedExpr
 	visible int
-	// written has the text of the targets that hold a subquery, which binds to new columns each time.
-	written map[int]ast.Expr
 }
 
 // orderTerm sorts by one of a targetList.
@@ -75,15 +73,12 @@ func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknow
 
 func (b *binder) targets(targets []ast.Target, s *scope) *targetList {
 	s.level.clause = clause{name: "SELECT", aggregates: true, windows: true, sets: true}
-	list := &targetList{written: map[int]ast.Expr{}}
+	list := &targetList{}
 	for _, t := range targets {
 		if columns, ok := b.expand(t.Expr, s); ok {
 			list.targets = append(list.targets, columns...)
 		} else {
 			e := b.expr(t.Expr, s)
-			if b.hasPending(e) {
-				list.written[len(list.targets)] = t.Expr
-			}
 			list.targets = append(list.targets, namedExpr{cmp.Or(t.Alias, b.columnName(t.Expr)), e})
 		}
 		if len(list.targets) > maxTargets {
@@ -149,8 +144,8 @@ func (b *binder) project(node plan.Node, targets []namedExpr, l *level) plan.Nod
 	})}
 }
 
-// findTarget reads a term of ORDER BY, GROUP BY or DISTINCT ON as the name, the
-// number or the repeated text of an output column. It returns -1 if it is an ordinary expression.
+// findTarget reads a term of ORDER BY, GROUP BY or DISTINCT ON as the name or
+// number of an output column. It returns -1 if it is an ordinary expression.
 func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
 	name, found := s.level.clause.name, -1
 	switch term := term.(type) {
@@ -172,14 +167,8 @@ func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
 			case t.name != term.Names[0]:
 			case found < 0:
 				found = i
-			case !t.expr.Equal(list.targets[found].expr):
+			case !b.same(t.expr, list.targets[found].expr):
 				fail(term.Pos(), pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, name, t.name)
-			}
-		}
-	default:
-		for i, written := range list.written {
-			if (found < 0 || i < found) && ast.Same(term, written) {
-				found = i
 			}
 		}
 	}
@@ -195,7 +184,7 @@ func (b *binder) sortTarget(term ast.Expr, list *targetList, s *scope) int {
 		return i
 	}
 	e := b.known(b.expr(term, s))
-	same := func(t namedExpr) bool { return t.expr.Equal(e) && b.collations.of(t.expr) == b.collations.of(e) }
+	same := func(t namedExpr) bool { return b.same(t.expr, e) && b.collations.of(t.expr) == b.collations.of(e) }
 	if i := slices.IndexFunc(list.targets, same); i >= 0 {
 		return i
 	}

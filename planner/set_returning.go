@@ -45,7 +45,7 @@ func (b *binder) setCall(r resolved, pos int, s *scope) *expr.Expr {
 	call := b.expandCall(r)
 	same := func(id expr.ColumnID) bool {
 		other := b.pending[id].node.(*plan.Expand).Calls[0]
-		return other.Fn == call.Fn && slices.EqualFunc(other.Args, call.Args, sameValue)
+		return other.Fn == call.Fn && slices.EqualFunc(other.Args, call.Args, b.sameValue)
 	}
 	if i := slices.IndexFunc(l.sets, same); i >= 0 {
 		call = b.pending[l.sets[i]].node.(*plan.Expand).Calls[0]
@@ -61,9 +61,6 @@ func (b *binder) setCall(r resolved, pos int, s *scope) *expr.Expr {
 	}
 	return rowOf(mapped(call.Output, func(c plan.Column) namedExpr { return namedExpr{c.Name, c.Ref()} }))
 }
-
-// sameValue reports whether two expressions are sure to have one value.
-func sameValue(a, b *expr.Expr) bool { return a.Equal(b) && !a.Volatile() }
 
 // tableFunctions reads unnest of several arrays as one unnest of each.
 func tableFunctions(t *ast.FunctionTable) (functions []ast.TableFunction) {

@@ -171,14 +171,14 @@ func (b *binder) windowCall(call *ast.Call, r resolved, s *scope) *expr.Expr {
 	l.clause.checkAllows(windowResult, pos)
 	node, frame := b.windowOf(call.Over, s)
 	if i := slices.IndexFunc(l.windows, func(other *plan.Window) bool {
-		return slices.EqualFunc(other.Partition, node.Partition, (*expr.Expr).Equal) && slices.EqualFunc(other.Order, node.Order, plan.SortKey.Equal)
+		return slices.EqualFunc(other.Partition, node.Partition, b.same) && slices.EqualFunc(other.Order, node.Order, b.sameKey)
 	}); i >= 0 {
 		node = l.windows[i]
 	} else {
 		l.windows = append(l.windows, node)
 	}
 	result := plan.WindowCall{Fn: r.fn, Args: r.args, Filter: b.aggregateFilter(call, s), Frame: frame}
-	if i := slices.IndexFunc(node.Calls, func(other plan.WindowCall) bool { return sameWindowCall(other, result) }); i >= 0 {
+	if i := slices.IndexFunc(node.Calls, func(other plan.WindowCall) bool { return b.sameWindowCall(other, result) }); i >= 0 {
 		return node.Calls[i].Ref()
 	}
 	result.Column = b.ids.Column(call.Name, r.result)
@@ -187,12 +187,12 @@ func (b *binder) windowCall(call *ast.Call, r resolved, s *scope) *expr.Expr {
 	return result.Ref()
 }
 
-func sameWindowCall(a, b plan.WindowCall) bool {
-	same := func(x, y *expr.Expr) bool { return x == y || x != nil && y != nil && sameValue(x, y) }
+func (b *binder) sameWindowCall(p, q plan.WindowCall) bool {
+	same := func(x, y *expr.Expr) bool { return x == y || x != nil && y != nil && b.sameValue(x, y) }
 	sameBound := func(x, y plan.Bound) bool { return x.Kind == y.Kind && same(x.Offset, y.Offset) }
-	return a.Fn == b.Fn && slices.EqualFunc(a.Args, b.Args, sameValue) && same(a.Filter, b.Filter) &&
-		a.Frame.Mode == b.Frame.Mode && a.Frame.Exclude == b.Frame.Exclude &&
-		sameBound(a.Frame.Start, b.Frame.Start) && sameBound(a.Frame.End, b.Frame.End)
+	return p.Fn == q.Fn && slices.EqualFunc(p.Args, q.Args, same) && same(p.Filter, q.Filter) &&
+		p.Frame.Mode == q.Frame.Mode && p.Frame.Exclude == q.Frame.Exclude &&
+		sameBound(p.Frame.Start, q.Frame.Start) && sameBound(p.Frame.End, q.Frame.End)
 }
 
 func (b *binder) applyWindows(node plan.Node, l *level) plan.Node {

@@ -85,14 +85,27 @@ type FilterTarget struct {
 }
 
 // Columns implements Node.
-func (n *Join) Columns() []Column {
-	switch n.Kind {
-	case Semi, Anti:
-		return n.Left.Columns()
-	case Mark:
-		return append(slices.Clone(n.Left.Columns()), n.Marker)
+func (n *Join) Columns() (columns []Column) {
+	EachColumn(n, func(c Column) { columns = append(columns, c) })
+	return columns
+}
+
+// EachColumn visits the output of n in order. It takes linear time for a tall tree of joins.
+func EachColumn(n Node, visit func(Column)) {
+	switch n := n.(type) {
+	case *Join:
+		if EachColumn(n.Left, visit); n.Kind <= Single {
+			EachColumn(n.Right, visit)
+		} else if n.Kind == Mark {
+			visit(n.Marker)
+		}
+	case *Filter:
+		EachColumn(n.Input, visit)
+	default:
+		for _, c := range n.Columns() {
+			visit(c)
+		}
 	}
-	return slices.Concat(n.Left.Columns(), n.Right.Columns())
 }
 
 // Inputs implements Node.

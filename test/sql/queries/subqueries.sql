@@ -389,6 +389,20 @@ select (select z from c where c.k = a.k), count(*) from a group by 1;
 --> 100 | 1
 --> 200 | 2
 --> NULL | 3
+-- A repeated subquery is the same expression
+select (select z from c where c.k = a.k) + 1, count(*) from a group by (select z from c where c.k = a.k);
+--> ?column?:int4 | count:int8
+--> 101 | 1
+--> 201 | 2
+--> NULL | 3
+select distinct k in (select k from c) from a order by k in (select k from c);
+--> ?column?:bool
+--> f
+--> t
+--> NULL
+select array_agg(distinct (select z from c where c.k = a.k) order by (select z from c where c.k = a.k) desc) from a;
+--> array_agg:int4[]
+--> {NULL,200,100}
 -- In other places
 select k from a order by (select count(*) from b where b.k = a.k), k, x;
 --> k:int4

@@ -1,0 +1,61 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// boundSubquery is an expression with a subquery, and the pending columns that it became.
+type boundSubquery struct {
+	text    ast.Expr
+	columns []*expr.Expr
+}
+
+// mostTwinned bounds a search that is quadratic.
+const mostTwinned = 100
+
+// noteTwins records that a subquery repeats an earlier one of its SELECT. Each
+// is still planned by itself, since different rows may reach them, but GROUP
+// BY, ORDER BY and DISTINCT must see that they are the same expression.
+func (b *binder) noteTwins(text ast.Expr, bound *expr.Expr, l *level) {
+	sub := boundSubquery{text: text}
+	bound.EachColumn(func(ref *expr.Expr) {
+		if b.pending[ref.Column] != nil {
+			sub.columns = append(sub.columns, ref)
+		}
+	})
+	for _, earlier := range l.subqueries {
+		if len(earlier.columns) == len(sub.columns) && ast.Same(earlier.text, text) {
+			for i, ref := range sub.columns {
+				b.twins[ref.Column] = b.twins.Apply(earlier.columns[i])
+			}
+			return
+		}
+	}
+	if len(sub.columns) > 0 && len(l.subqueries) < mostTwinned {
+		l.subqueries = append(l.subqueries, sub)
+	}
+}
+
+// same reports whether two expressions are equal, taking twin subqueries as one.
+func (b *binder) same(x, y *expr.Expr) bool {
+	if len(b.twins) == 0 || x.Op != y.Op {
+		return x.Equal(y)
+	}
+	return b.twins.Apply(x).Equal(b.twins.Apply(y))
+}
+
+// sameValue reports whether two expressions are sure to have one value.
+func (b *binder) sameValue(x, y *expr.Expr) bool { return b.same(x, y) && !x.Volatile() }
+
+// index returns the place in list of an expression that is the same as e, or -1.
+func (b *binder) index(list []*expr.Expr, e *expr.Expr) int {
+	return slices.IndexFunc(list, func(other *expr.Expr) bool { return b.same(other, e) })
+}
+
+func (b *binder) sameKey(x, y plan.SortKey) bool {
+	return x.Descending == y.Descending && x.NullsFirst == y.NullsFirst && b.same(x.Expr, y.Expr)
+}
