@@ -26,7 +26,16 @@ func (p *pusher) weakened(conds []*expr.Expr, wanted func(*expr.Expr) bool) (imp
 			implied = append(implied, weaken(cond))
 		}
 	}
-	return conjuncts(implied)
+	return p.infer(implied...)
+}
+
+// infer marks conditions as implied by others. Each is copied, as the query may have the same one elsewhere.
+func (p *pusher) infer(conds ...*expr.Expr) []*expr.Expr {
+	return expr.Map(conjuncts(conds), func(cond *expr.Expr) *expr.Expr {
+		cond = plan.Copy(cond)
+		p.inferred[cond] = true
+		return cond
+	})
 }
 
 // equatesColumns reports whether cond is `column = column`.
@@ -56,7 +65,7 @@ func (p *pusher) inferAcross(j *plan.Join, toLeft, toRight []*expr.Expr) (l, r [
 		for _, cond := range known {
 			if boundsColumn(cond) && equal.Has(cond.Args[0].Column) {
 				if bound := (expr.Substitution{cond.Args[0].Column: to}).Apply(cond); expr.Index(already, bound) < 0 {
-					conds = appendNew(conds, bound)
+					conds = appendNew(conds, p.infer(bound)...)
 				}
 			}
 		}

@@ -17,13 +17,15 @@ func (o *optimizer) pushFilters(root plan.Node) plan.Node {
 
 // pushAndInferFilters also adds conditions that the others imply. It runs once, or it would add them again.
 func (o *optimizer) pushAndInferFilters(root plan.Node) plan.Node {
-	return (&pusher{optimizer: o, infers: o.on(inferFilters), demands: map[int]*demand{}}).push(root, nil)
+	return (&pusher{optimizer: o, infers: o.on(inferFilters), demands: map[int]*demand{}, inferred: map[*expr.Expr]bool{}}).push(root, nil)
 }
 
 type pusher struct {
 	*optimizer
 	infers  bool
 	demands map[int]*demand
+	// inferred marks the conditions that the query does not have.
+	inferred map[*expr.Expr]bool
 }
 
 // demand gathers what the readers of a With want of its rows.
@@ -84,21 +86,30 @@ func (p *pusher) push(n plan.Node, conds []*expr.Expr) plan.Node {
 // through pushes the conditions that pass below a node of one input.
 func (p *pusher) through(n plan.Node, conds []*expr.Expr, defs expr.Substitution, passes func(*expr.Expr) bool) plan.Node {
 	below, above := partition(conds, passes)
-	below = append(below, p.weakened(above, passes)...)
-	input := p.push(n.Inputs()[0], p.substituted(below, defs))
+	below, held := p.substituted(append(below, p.weakened(above, passes)...), defs)
+	input := p.push(n.Inputs()[0], below)
 	if _, isProject := n.(*plan.Project); isProject && isEmpty(input) {
 		return &plan.Values{Output: n.Columns()}
 	}
-	return filtered(withInput(n, input), above)
+	return filtered(withInput(n, input), append(above, held...))
 }
 
-func (p *pusher) substituted(conds []*expr.Expr, s expr.Substitution) []*expr.Expr {
-	return conjuncts(expr.Map(conds, func(cond *expr.Expr) *expr.Expr {
-		if replaced := s.Apply(cond); replaced != cond {
-			return p.tidy(replaced)
+// substituted holds back an inferred condition that the substitution makes able to fail.
+func (p *pusher) substituted(conds []*expr.Expr, s expr.Substitution) (result, held []*expr.Expr) {
+	for _, cond := range conds {
+		replaced := s.Apply(cond)
+		if replaced != cond {
+			replaced = p.tidy(replaced)
 		}
-		return cond
-	}))
+		if !p.inferred[cond] {
+			result = append(result, replaced)
+		} else if replaced.CanFail() {
+			held = append(held, cond)
+		} else {
+			result = append(result, p.infer(replaced)...)
+		}
+	}
+	return conjuncts(result), held
 }
 
 func isEmpty(n plan.Node) bool {
@@ -109,7 +120,8 @@ func isEmpty(n plan.Node) bool {
 func (p *pusher) pushUnion(n *plan.UnionAll, conds []*expr.Expr) plan.Node {
 	union := &plan.UnionAll{Output: n.Output}
 	for _, branch := range n.Branches {
-		if branch = p.push(branch, p.substituted(conds, plan.Replacing(n.Output, branch.Columns()))); !isEmpty(branch) {
+		renamed, _ := p.substituted(conds, plan.Replacing(n.Output, branch.Columns()))
+		if branch = p.push(branch, renamed); !isEmpty(branch) {
 			union.Branches = append(union.Branches, branch)
 		}
 	}
@@ -132,7 +144,7 @@ func (p *pusher) pushWith(n *plan.With, conds []*expr.Expr) plan.Node {
 	with.Body = p.push(n.Body, conds)
 	var wanted []*expr.Expr
 	if len(d.arms) > 0 && !plan.Volatile(n.Def) {
-		wanted = conjuncts([]*expr.Expr{p.tidy(expr.Or(d.arms...))})
+		wanted = p.infer(p.tidy(expr.Or(d.arms...)))
 	}
 	with.Def = p.push(n.Def, wanted)
 	return with
@@ -163,7 +175,8 @@ func (p *pusher) pushJoin(n *plan.Join, conds []*expr.Expr) plan.Node {
 		toRight, j.Conds = partition(j.Conds, onlyRight)
 		toLeft = append(toLeft, p.weakened(j.Conds, onlyLeft)...)
 	default:
-		toLeft, above = partition(conds, onlyLeft)
+		// An anti join may be an EXCEPT, which PostgreSQL pushes nothing into.
+		toLeft, above = partition(conds, func(cond *expr.Expr) bool { return onlyLeft(cond) && (j.Kind != plan.Anti || !cond.CanFail()) })
 		toLeft = append(toLeft, p.weakened(above, onlyLeft)...)
 		// The join may stand for a subquery, which PostgreSQL runs only for the matching rows.
 		toRight, j.Conds = partition(j.Conds, func(cond *expr.Expr) bool { return onlyRight(cond) && !cond.CanFail() })
@@ -171,8 +184,8 @@ func (p *pusher) pushJoin(n *plan.Join, conds []*expr.Expr) plan.Node {
 	if j.Kind != plan.Full {
 		toRight = append(toRight, p.weakened(j.Conds, onlyRight)...)
 		toLeft, toRight = p.inferAcross(j, toLeft, toRight)
-		if toRight = append(toRight, p.unpadding(j.Conds, j.Right)...); dropsUnmatched(j) {
-			toLeft = append(toLeft, p.unpadding(j.Conds, j.Left)...)
+		if toRight = append(toRight, p.infer(p.unpadding(j.Conds, j.Right)...)...); dropsUnmatched(j) {
+			toLeft = append(toLeft, p.infer(p.unpadding(j.Conds, j.Left)...)...)
 		}
 	}
 	j.Left, j.Right = p.push(j.Left, conjuncts(toLeft)), p.push(j.Right, conjuncts(toRight))

@@ -39,6 +39,13 @@ select * from (select x from a where x > 0 offset 0) t where 100 / x > 5;
 --> x:int4
 --> 10
 --> 5
+select * from (select x from a except select 0) t where 100 / x > 5;
+--> x:int4
+--> 10
+--> 5
+with t as (select 10 / y as q from b join a using (k)) select * from t, t u where t.q = 10 and u.q = 5;
+--> q:int4 | q:int4
+--> 10 | 5
 select k, case when k = 5 then (select y from b where b.k = a.k) end from a;
 --> k:int4 | case:int4
 --> 1 | NULL
