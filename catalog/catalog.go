@@ -37,4 +37,6 @@ type Table struct {
 	Source storage.Source
 	// View is the SELECT that defines a view.
 	View string
+	// Homes gives the schema that each bare table name in View meant when the view was defined.
+	Homes map[string]string
 }

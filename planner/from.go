@@ -108,6 +108,9 @@ func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
 	schemas := []string{name.Schema}
 	if name.Schema == "" {
 		schemas = append([]string{"pg_temp"}, b.Env.SearchPath...)
+		if n := len(b.openViews); n > 0 && b.openViews[n-1].Homes[name.Name] != "" {
+			schemas = []string{b.openViews[n-1].Homes[name.Name]}
+		}
 	}
 	for _, schema := range schemas {
 		table, err := b.Catalog.Table(b.ctx, schema, name.Name)

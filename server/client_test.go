@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -25,13 +26,13 @@ func connect(t testing.TB, url string) *pgx.Conn {
 	return conn
 }
 
-func wantCode(t *testing.T, err error, code string) *pgconn.PgError {
+func wantCode(t *testing.T, err error, code string) pgconn.PgError {
 	t.Helper()
 	var report *pgconn.PgError
 	if !errors.As(err, &report) || report.Code != code {
 		t.Fatalf("got %v, want SQLSTATE %s", err, code)
 	}
-	return report
+	return *report
 }
 
 func wantValue[T comparable](t *testing.T, conn *pgx.Conn, sql string, want T) {
@@ -145,6 +146,25 @@ func TestResultsStream(t *testing.T) {
 	if s.Stop(); s.Database.Memory.Used() != 0 {
 		t.Errorf("%d bytes are still reserved", s.Database.Memory.Used())
 	}
+}
+
+func TestIdleCursorsHoldNoThreads(t *testing.T) {
+	conn := connect(t, ursus.Start(t).URL)
+	check(t, run(t, conn, "begin"))
+	for i := range 10 * ursus.Threads {
+		check(t, run(t, conn, fmt.Sprintf("declare c%[1]d cursor for select generate_series(1, 1000000000); move 1 c%[1]d", i)))
+	}
+	wantValue(t, conn, "select count(*) from generate_series(1, 100000)", 100000)
+	wantValue(t, conn, "fetch c7", 2)
+}
+
+func TestViewKeepsItsTable(t *testing.T) {
+	s := ursus.Start(t)
+	conn := connect(t, s.URL)
+	writeNumbers(t, filepath.Join(s.Dir, "t.parquet"), 1)
+	check(t, run(t, conn, "create temp view t as select n + 10 as n from t; create temp view v as select t.n + p.n as n from t, public.t p"))
+	check(t, run(t, conn, "set search_path = elsewhere"))
+	wantValue(t, conn, "select n from v", 12)
 }
 
 func writeNumbers(t *testing.T, path string, numbers ...int64) {

@@ -81,7 +81,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	defer time.AfterFunc(drainTimeout, func() {
 		s.each(func(c *conn) {
 			c.cancel(errShutdown)
-			_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
+			_ = c.socket.SetDeadline(time.Now().Add(time.Second))
 		})
 	}).Stop()
 	running.Wait()

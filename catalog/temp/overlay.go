@@ -12,8 +12,8 @@ import (
 type Overlay struct {
 	catalog.Snapshot
 	Temp Schema
-	// Used names the temporary relations that have been looked up.
-	Used []string
+	// Found lists the relations that have been looked up, temporary or not.
+	Found []*catalog.Table
 }
 
 // Tables implements catalog.Snapshot.
@@ -26,16 +26,14 @@ func (o *Overlay) Tables(ctx context.Context, schema string) ([]string, error) {
 }
 
 // Table implements catalog.Snapshot.
-func (o *Overlay) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
+func (o *Overlay) Table(ctx context.Context, schema, name string) (table *catalog.Table, err error) {
 	if schema != SchemaName {
-		return o.Snapshot.Table(ctx, schema, name)
+		table, err = o.Snapshot.Table(ctx, schema, name)
+	} else if r := o.Temp.Get(name); r != nil && r.Kind != Index {
+		table = &r.Table
 	}
-	r := o.Temp.Get(name)
-	if r == nil || r.Kind == Index {
-		return nil, nil
+	if table != nil && !slices.Contains(o.Found, table) {
+		o.Found = append(o.Found, table)
 	}
-	if !slices.Contains(o.Used, name) {
-		o.Used = append(o.Used, name)
-	}
-	return &r.Table, nil
+	return table, err
 }

@@ -62,8 +62,10 @@ func TestServeKeepsItsPasswordAndStopsOnSIGTERM(t *testing.T) {
 			_ = out.Close()
 		}()
 		lines := bufio.NewScanner(greeting)
-		if !lines.Scan() || !lines.Scan() {
-			t.Fatal(<-done)
+		for !strings.Contains(lines.Text(), "psql") {
+			if !lines.Scan() {
+				t.Fatal(<-done)
+			}
 		}
 		if password == "" {
 			password = readPrivate(t, filepath.Join(stateDir, "password"))

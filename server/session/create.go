@@ -202,7 +202,11 @@ func (s *Session) createView(ctx context.Context, n *ast.CreateView) error {
 		} else if len(n.ColumnNames) > len(q.Output) {
 			return pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 		}
-		readsTemporary := len(j.catalog.Used) > 0
+		needs, homes, err := j.viewSources()
+		if err != nil {
+			return err
+		}
+		readsTemporary := len(needs) > 0
 		if readsTemporary && !n.Temporary {
 			s.notify("NOTICE", pgerr.New(pgerr.SuccessfulCompletion, `view "%s" will be a temporary view`, n.Name.Name))
 		}
@@ -213,7 +217,7 @@ func (s *Session) createView(ctx context.Context, n *ast.CreateView) error {
 		if err != nil {
 			return err
 		}
-		view.View, view.Needs = n.Definition, j.catalog.Used
+		view.View, view.Needs, view.Homes = n.Definition, needs, homes
 		if old := s.temp.Get(view.Name); old != nil && n.Replace {
 			err = checkReplacement(old, view.Fields)
 		} else {
@@ -224,6 +228,23 @@ func (s *Session) createView(ctx context.Context, n *ast.CreateView) error {
 		}
 		return err
 	})
+}
+
+// viewSources tells of the query just planned which temporary relations it
+// reads, and which schema each of its table names means when written bare.
+func (j *job) viewSources() (temporary []string, homes map[string]string, err error) {
+	homes = map[string]string{}
+	for _, read := range j.catalog.Found {
+		if read.Schema == temp.SchemaName {
+			temporary = append(temporary, read.Name)
+		}
+		if meant, err := j.find(ast.TableName{Name: read.Name}); err != nil {
+			return nil, nil, err
+		} else if meant != nil {
+			homes[read.Name] = meant.Schema
+		}
+	}
+	return temporary, homes, nil
 }
 
 // checkReplacement lets CREATE OR REPLACE VIEW only add columns.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/temp"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/sqlfront/ast"
@@ -20,19 +21,26 @@ func (s *Session) findTemporary(ctx context.Context, name ast.TableName, stateme
 		return r, nil
 	}
 	return nil, s.withJob(ctx, arguments{}, func(j *job) error {
-		schemas := j.env.SearchPath
-		if name.Schema != "" {
-			schemas = []string{name.Schema}
+		table, err := j.find(name)
+		if table != nil {
+			return notTemporary(statement)
 		}
-		for _, schema := range schemas {
-			if table, err := j.catalog.Table(ctx, schema, name.Name); err != nil {
-				return err
-			} else if table != nil {
-				return notTemporary(statement)
-			}
-		}
-		return nil
+		return err
 	})
+}
+
+// find returns the table or view that a name means, or nil.
+func (j *job) find(name ast.TableName) (*catalog.Table, error) {
+	schemas := []string{name.Schema}
+	if name.Schema == "" {
+		schemas = append([]string{temp.SchemaName}, j.env.SearchPath...)
+	}
+	for _, schema := range schemas {
+		if table, err := j.catalog.Table(j.ctx, schema, name.Name); table != nil || err != nil {
+			return table, err
+		}
+	}
+	return nil, nil
 }
 
 func notTemporary(statement string) error {
