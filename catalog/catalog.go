@@ -1,42 +1,137 @@
-// Package catalog names things: databases, their schemas and the tables in them.
-// The backends live in the packages below this one.
+// Package catalog names things: databases, their schemas and the objects in
+// them, and says how a transaction changes those. The backends live in the
+// packages below this one.
+//
+// A catalog keeps definitions and rows. It does not interpret SQL: defaults,
+// constraints and cascades are the session's to apply.
 package catalog
 
 import (
 	"context"
+	"time"
 
 	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
 )
 
 // Catalog is a database. It is safe for concurrent use.
 type Catalog interface {
 	Name() string
-	// Snapshot begins one statement's view of the catalog.
-	Snapshot() Snapshot
+	// Begin opens a transaction, which costs nothing until its first statement.
+	Begin() Transaction
 }
 
-// Snapshot sees every change made before it began, and gives the same table
-// each time that it is asked for a name. It belongs to one goroutine.
+// Transaction is a set of changes that become visible and durable together. It
+// takes no lock: a conflict with another is SQLSTATE 40001, at the latest from
+// Commit. It belongs to one goroutine, and after an error in a change it must
+// be rolled back, at least to a savepoint.
+type Transaction interface {
+	// Snapshot returns what is committed, with the transaction's changes so
+	// far. With fresh set, or the first time, that includes all that others
+	// have committed by now; otherwise what the previous snapshot had of theirs.
+	Snapshot(ctx context.Context, fresh bool) (Snapshot, error)
+
+	// Put creates an object, if its ID is 0, and returns it as recorded. Otherwise it redefines,
+	// renames or moves the object with that ID. A table keeps its rows, and may
+	// only gain columns at its end, which are NULL in them.
+	Put(ctx context.Context, o Object) (*Object, error)
+	// Replace is Put that leaves a table with no rows, and so allows any columns and partitioning.
+	Replace(ctx context.Context, o Object) (*Object, error)
+	// Drop removes an object and its rows. Whatever needs it must be dropped too before Commit.
+	Drop(ctx context.Context, o *Object) error
+	// Edit begins a change to the rows of a table from the latest snapshot, which must stay open until it ends.
+	Edit(ctx context.Context, t *Table) (Edit, error)
+	// Rely makes Commit fail if another transaction has by then changed t in the given ways.
+	Rely(t *Table, against Changes)
+
+	// Mark returns a savepoint, and Restore undoes all that came after it.
+	Mark() Savepoint
+	Restore(Savepoint)
+	// Commit returns once the changes are durable. Either it or Rollback ends the transaction.
+	Commit(ctx context.Context) error
+	Rollback()
+
+	// UpdateSequence replaces a sequence's state at once, for everyone, whether or not the
+	// transaction commits. Unlike the other methods it is safe for concurrent use.
+	UpdateSequence(ctx context.Context, id ID, update func(SequenceState) (SequenceState, error)) error
+	// Vacuum merges a table's small files within the transaction, and at once deletes those that nothing needs.
+	Vacuum(ctx context.Context, t *Table) error
+}
+
+// Savepoint is a state of a transaction. Only that transaction knows what is in it.
+type Savepoint any
+
+// Changes is a set of ways in which a table's rows can change. An update is both.
+type Changes uint8
+
+// The ways.
+const (
+	Inserts Changes = 1 << iota
+	Deletes
+)
+
+// SequenceState is how far a sequence has got. It is the zero value until first updated.
+type SequenceState struct {
+	Last int64 `json:"last"`
+	// Set says that Last means something, and Called that it has been given out.
+	Set    bool `json:"set"`
+	Called bool `json:"called"`
+}
+
+// Edit is one statement's change to one table. Snapshots taken after Finish see it.
+type Edit interface {
+	// Insert copies rows that have the table's fields.
+	Insert(rows *vector.Batch) error
+	// Delete removes the row that has this ID in the table's WithRowIDs, and reports whether it was still there.
+	Delete(rowID int64) bool
+	Finish() error
+	// Close abandons the edit unless it has finished.
+	Close()
+}
+
+// Snapshot is an unchanging view of a catalog. It belongs to one goroutine.
 type Snapshot interface {
 	// Schemas lists the schema names, sorted.
 	Schemas(ctx context.Context) ([]string, error)
-	// Tables lists a schema's relation names, sorted, and opens none of them.
+	// Tables lists the names of a schema's tables, views and materialized views, sorted, and opens none of them.
 	Tables(ctx context.Context, schema string) ([]string, error)
-	// Table returns nil if there is no such relation.
+	// Table returns one of those, or nil if there is none.
 	Table(ctx context.Context, schema, name string) (*Table, error)
+	// Objects lists every object that has been Put. Tables and schemas
+	// that were only found in storage are not among them.
+	Objects() []*Object
 	// Close releases what the snapshot holds open. Its tables can no longer be read.
 	Close()
 }
 
-// Table is a relation: stored rows or a view.
+// Table is a relation that a query can read.
 type Table struct {
-	Catalog, Schema, Name string
-	Fields                []types.Field
+	Catalog string
+	// Object is never nil. A table that was only found in storage has one all the same, which may be Put.
+	*Object
+	// Fields are the Object's columns.
+	Fields []types.Field
 	// Source holds the rows. It is nil for a view.
 	Source storage.Source
-	// View is the SELECT that defines a view.
-	View string
-	// Homes gives the schema that each bare table name in View meant when the view was defined.
-	Homes map[string]string
+	// WithRowIDs is Source with a last bigint field that identifies each row.
+	// It is nil if the rows cannot be changed.
+	WithRowIDs storage.Source
+	// History is nil for a table that keeps no past versions.
+	History History
+}
+
+// History is a table's committed versions.
+type History interface {
+	// Versions lists those that the log still has, oldest first.
+	Versions(ctx context.Context) ([]Version, error)
+	// At returns the rows of one of them, with the fields that it had.
+	At(ctx context.Context, version int64) (storage.Source, error)
+}
+
+// Version is one commit to a table.
+type Version struct {
+	Number    int64
+	Time      time.Time
+	Operation string
 }

@@ -16,18 +16,24 @@ type Origin struct {
 	// Field is the file's field, or -1 if every row has Constant.
 	Field    int
 	Constant types.Value
+	// AsText says that the file holds the values' text form.
+	AsText bool
 }
+
+// Memo returns a field of a segment as convert gives it, or as it gave it before.
+type Memo func(segment, field int, convert func() (*vector.Vector, error)) (*vector.Vector, error)
 
 // Adapt shows a file with its table's fields: in another order, with partition
 // values and added columns filled in, and with widened types converted.
-func Adapt(file Source, fields []types.Field, origins []Origin) Source {
-	return &adapted{Source: file, fields: fields, origins: origins}
+func Adapt(file Source, fields []types.Field, origins []Origin, memo Memo) Source {
+	return &adapted{Source: file, fields: fields, origins: origins, memo: memo}
 }
 
 type adapted struct {
 	Source
 	fields  []types.Field
 	origins []Origin
+	memo    Memo
 }
 
 func (a *adapted) Fields() []types.Field { return a.fields }
@@ -44,7 +50,7 @@ func (a *adapted) isAsStored(field int) bool {
 	_, fromScale, _ := from.PrecisionScale()
 	_, toScale, _ := to.PrecisionScale()
 	return from.Is(to) && fromScale == toScale || from.IsInteger() && to.IsInteger() ||
-		both(types.Timestamp, types.Timestamptz) || both(types.Bytea, types.Text)
+		both(types.Timestamp, types.Timestamptz) || (from.Is(types.Text) || from.Is(types.Bytea)) && to.Class() == types.ClassBytes && !a.origins[field].AsText
 }
 
 func (a *adapted) Estimate(field int) Estimate {
@@ -63,14 +69,15 @@ func (a *adapted) Segments(ctx context.Context, _ func(Bounded) bool) ([]Segment
 	stored, err := a.Source.Segments(ctx, func(Bounded) bool { return true })
 	segments := make([]Segment, len(stored))
 	for i, segment := range stored {
-		segments[i] = adaptedSegment{segment, a}
+		segments[i] = adaptedSegment{segment, a, i}
 	}
 	return segments, err
 }
 
 type adaptedSegment struct {
 	Segment
-	file *adapted
+	file   *adapted
+	number int
 }
 
 func (s adaptedSegment) Bounds(field int) Bounds {
@@ -90,12 +97,25 @@ func (s adaptedSegment) Read(field int, request Request) (*vector.Vector, error)
 	if origin.Field < 0 {
 		return constantColumn(to.Type.Class(), origin.Constant, s.Rows()), nil
 	}
-	column, err := s.Segment.Read(origin.Field, request)
-	if err != nil || s.file.isAsStored(field) {
-		return column, err
+	switch {
+	case s.file.isAsStored(field):
+		return s.Segment.Read(origin.Field, request)
+	case request.NoCache:
+		return s.convert(origin, to, request)
 	}
-	from := s.file.Source.Fields()[origin.Field].Type
-	cast, ok := fn.FindCast(from, to.Type, fn.Implicit)
+	return s.file.memo(s.number, field, func() (*vector.Vector, error) { return s.convert(origin, to, Request{NoCache: true}) })
+}
+
+func (s adaptedSegment) convert(origin Origin, to types.Field, request Request) (*vector.Vector, error) {
+	column, err := s.Segment.Read(origin.Field, request)
+	if err != nil {
+		return nil, err
+	}
+	from, context := s.file.Source.Fields()[origin.Field].Type, fn.Implicit
+	if origin.AsText {
+		context = fn.Explicit
+	}
+	cast, ok := fn.FindCast(from, to.Type, context)
 	if !ok {
 		return nil, pgerr.New(pgerr.DataCorrupted, "column %q has type %s, but a data file holds %s", to.Name, to.Type, from)
 	}

@@ -3,6 +3,9 @@ package storage
 import (
 	"context"
 	"io"
+	"time"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
 )
 
 // Object is one version of a stored file.
@@ -20,6 +23,48 @@ type Object interface {
 type Store interface {
 	// List returns the names in a directory, sorted.
 	List(ctx context.Context, dir string) ([]string, error)
-	// Open fails with SQLSTATE 58P01 if there is no such file.
+	// Open is for files that are never written over. It fails with SQLSTATE 58P01 if there is no such file.
 	Open(ctx context.Context, path string) (Object, error)
 }
+
+// Content is the bytes of a file, in pieces.
+type Content [][]byte
+
+// WritableStore is a Store that can be changed, with no more than an object
+// store offers. Every change is atomic, and durable by the time that it returns.
+type WritableStore interface {
+	Store
+	// Create fails with SQLSTATE 58P02 if the file exists. After any other error it may or may not.
+	Create(ctx context.Context, path string, content Content) error
+	// Copy makes each file at to[i], unless there is one, a copy of that at from[i].
+	Copy(ctx context.Context, from, to []string) error
+	// Delete removes, in order, those of the files that exist. It leaves a directory that has any.
+	Delete(ctx context.Context, paths ...string) error
+	// Walk lists every file below a directory, which need not exist.
+	Walk(ctx context.Context, dir string) ([]Entry, error)
+	// Lock waits until no other writer, in any process, holds the lock of that name. Without wait it fails with 55P03.
+	Lock(ctx context.Context, path string, wait bool) (unlock func(), err error)
+}
+
+// Entry is a file in a store.
+type Entry struct {
+	Path     string
+	Modified time.Time
+}
+
+// ReadAll returns the bytes of a small file.
+func ReadAll(ctx context.Context, store Store, path string) (Object, []byte, error) {
+	file, err := store.Open(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	data := make([]byte, file.Size())
+	_, err = file.ReadAt(data, 0)
+	return file, data, err
+}
+
+// IsMissing reports whether err says that a file does not exist.
+func IsMissing(err error) bool { return err != nil && pgerr.From(err).Code == pgerr.UndefinedFile }
+
+// IsTaken reports whether err says that a file exists already.
+func IsTaken(err error) bool { return err != nil && pgerr.From(err).Code == pgerr.DuplicateFile }

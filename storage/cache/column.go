@@ -57,3 +57,15 @@ func (c *Cache) Distinct(file string, segments, column int) (estimate float64, o
 	}
 	return all.Distinct(), true
 }
+
+// Converted returns a column that is computed from a stored one, whose key has a Variant.
+func (c *Cache) Converted(key Key, convert func() (*vector.Vector, error)) (*vector.Vector, error) {
+	return Get(c, key, func() (*vector.Vector, int64, error) {
+		column, err := convert()
+		if err != nil {
+			return nil, 0, err
+		}
+		column = column.Flat(new(vector.Vector)).Clone()
+		return column, column.Size(), nil
+	})
+}

@@ -15,19 +15,48 @@ import (
 
 // action is a line of a commit or a row of a checkpoint. At most one field is set.
 type action struct {
-	Add      *fileAction `json:"add"      parquet:"add,optional"`
-	Remove   *fileAction `json:"remove"   parquet:"-"`
-	Metadata *metadata   `json:"metaData" parquet:"metaData,optional"`
-	Protocol *protocol   `json:"protocol" parquet:"protocol,optional"`
-	Sidecar  *sidecar    `json:"sidecar"  parquet:"sidecar,optional"`
+	Info        *commitInfo  `json:"commitInfo,omitempty" parquet:"-"`
+	Add         *fileAction  `json:"add,omitempty"        parquet:"add,optional"`
+	Remove      *removal     `json:"remove,omitempty"     parquet:"remove,optional"`
+	Metadata    *metadata    `json:"metaData,omitempty"   parquet:"metaData,optional"`
+	Protocol    *protocol    `json:"protocol,omitempty"   parquet:"protocol,optional"`
+	Application *application `json:"txn,omitempty"        parquet:"txn,optional"`
+	Sidecar     *sidecar     `json:"sidecar,omitempty"    parquet:"sidecar,optional"`
+}
+
+type commitInfo struct {
+	Timestamp   int64  `json:"timestamp"`
+	Operation   string `json:"operation"`
+	Engine      string `json:"engineInfo"`
+	Transaction string `json:"txnId"`
 }
 
 type fileAction struct {
-	Path            string            `json:"path"            parquet:"path,optional"`
-	PartitionValues map[string]string `json:"partitionValues" parquet:"partitionValues,optional"`
-	Size            int64             `json:"size"            parquet:"size,optional"`
-	Stats           string            `json:"stats"           parquet:"stats,optional"`
-	DeletionVector  *deletionVector   `json:"deletionVector"  parquet:"deletionVector,optional"`
+	Path            string             `json:"path"                     parquet:"path"`
+	PartitionValues map[string]*string `json:"partitionValues"          parquet:"partitionValues"`
+	Size            int64              `json:"size"                     parquet:"size"`
+	Modified        int64              `json:"modificationTime"         parquet:"modificationTime"`
+	DataChange      bool               `json:"dataChange"               parquet:"dataChange"`
+	Stats           string             `json:"stats,omitempty"          parquet:"stats,optional"`
+	DeletionVector  *deletionVector    `json:"deletionVector,omitempty" parquet:"deletionVector,optional"`
+}
+
+type removal struct {
+	Path           string          `json:"path"                     parquet:"path"`
+	Deleted        int64           `json:"deletionTimestamp"        parquet:"deletionTimestamp,optional"`
+	DataChange     bool            `json:"dataChange"               parquet:"dataChange"`
+	DeletionVector *deletionVector `json:"deletionVector,omitempty" parquet:"deletionVector,optional"`
+}
+
+func (r *removal) file() *fileAction {
+	return &fileAction{Path: r.Path, DeletionVector: r.DeletionVector}
+}
+
+// application is how far a streaming writer has got. We only carry it into checkpoints.
+type application struct {
+	ID      string `json:"appId"                 parquet:"appId"`
+	Version int64  `json:"version"               parquet:"version"`
+	Updated int64  `json:"lastUpdated,omitempty" parquet:"lastUpdated,optional"`
 }
 
 // key identifies a logical file: the same data with other deletions is another.
@@ -40,14 +69,26 @@ func (a *fileAction) key() string {
 }
 
 type metadata struct {
-	Schema           string            `json:"schemaString"     parquet:"schemaString,optional"`
-	PartitionColumns []string          `json:"partitionColumns" parquet:"partitionColumns,optional,list"`
-	Configuration    map[string]string `json:"configuration"    parquet:"configuration,optional"`
+	ID               string            `json:"id"                    parquet:"id"`
+	Name             string            `json:"name,omitempty"        parquet:"name,optional"`
+	Description      string            `json:"description,omitempty" parquet:"description,optional"`
+	Format           fileFormat        `json:"format"                parquet:"format"`
+	Schema           string            `json:"schemaString"          parquet:"schemaString"`
+	PartitionColumns []string          `json:"partitionColumns"      parquet:"partitionColumns,list"`
+	Configuration    map[string]string `json:"configuration"         parquet:"configuration"`
+	Created          int64             `json:"createdTime,omitempty" parquet:"createdTime,optional"`
+}
+
+type fileFormat struct {
+	Provider string            `json:"provider" parquet:"provider"`
+	Options  map[string]string `json:"options"  parquet:"options"`
 }
 
 type protocol struct {
-	ReaderVersion  int32    `json:"minReaderVersion" parquet:"minReaderVersion,optional"`
-	ReaderFeatures []string `json:"readerFeatures"   parquet:"readerFeatures,optional,list"`
+	ReaderVersion  int32    `json:"minReaderVersion"        parquet:"minReaderVersion"`
+	WriterVersion  int32    `json:"minWriterVersion"        parquet:"minWriterVersion"`
+	ReaderFeatures []string `json:"readerFeatures,omitzero" parquet:"readerFeatures,optional,list"`
+	WriterFeatures []string `json:"writerFeatures,omitzero" parquet:"writerFeatures,optional,list"`
 }
 
 const maxReaderVersion = 3

@@ -22,7 +22,7 @@ import (
 type deletionVector struct {
 	StorageType  string `json:"storageType"    parquet:"storageType,optional"`
 	PathOrInline string `json:"pathOrInlineDv" parquet:"pathOrInlineDv,optional"`
-	Offset       int32  `json:"offset"         parquet:"offset,optional"`
+	Offset       int32  `json:"offset,omitempty" parquet:"offset,optional"`
 	Size         int32  `json:"sizeInBytes"    parquet:"sizeInBytes,optional"`
 	Cardinality  int64  `json:"cardinality"    parquet:"cardinality,optional"`
 }
@@ -47,18 +47,19 @@ func decodeZ85(text string) []byte {
 }
 
 // deletedRows marks the deleted ones of a file's rows.
-func (t *table) deletedRows(dv *deletionVector, rows int64) (vector.Bitmap, error) {
-	encoded, err := t.readDeletions(dv)
+func (t *table) deletedRows(f *File, rows int64) (vector.Bitmap, error) {
+	dv := f.DeletionVector
+	encoded, err := t.readDeletions(f.Dir, dv)
 	if err != nil {
 		return nil, err
 	}
 	set := roaring64.New()
 	if len(encoded) < 4 || binary.LittleEndian.Uint32(encoded) != bitmapMagic {
-		return nil, corrupt("a deletion vector of %q is in an unknown format", t.dir)
+		return nil, corrupt("a deletion vector of %q is in an unknown format", f.Dir)
 	}
 	if _, err := set.ReadFrom(bytes.NewReader(encoded[4:])); err != nil || set.Validate() != nil ||
 		int64(set.GetCardinality()) != dv.Cardinality || !set.IsEmpty() && set.Maximum() >= uint64(rows) {
-		return nil, corrupt("a deletion vector of %q does not fit its file", t.dir)
+		return nil, corrupt("a deletion vector of %q does not fit its file", f.Dir)
 	}
 	deleted := vector.Bitmap{}.Zeroed(int(rows))
 	for each := set.Iterator(); each.HasNext(); {
@@ -67,20 +68,23 @@ func (t *table) deletedRows(dv *deletionVector, rows int64) (vector.Bitmap, erro
 	return deleted, nil
 }
 
-func (t *table) readDeletions(dv *deletionVector) ([]byte, error) {
-	name := unescape(dv.PathOrInline)
-	switch dv.StorageType {
-	case "i":
-		return decodeZ85(dv.PathOrInline), nil
-	case "u":
-		prefix := max(len(dv.PathOrInline)-z85UUID, 0)
-		id, err := uuid.FromBytes(decodeZ85(dv.PathOrInline[prefix:]))
-		if err != nil {
-			return nil, corrupt("%q names no deletion vector", dv.PathOrInline)
-		}
-		name = path.Join(dv.PathOrInline[:prefix], "deletion_vector_"+id.String()+".bin")
+const inline = "i"
+
+// path is that of the file that holds a vector which is not inline.
+func (dv *deletionVector) path() string {
+	prefix := max(len(dv.PathOrInline)-z85UUID, 0)
+	id, err := uuid.FromBytes(decodeZ85(dv.PathOrInline[prefix:]))
+	if dv.StorageType != "u" || err != nil {
+		return unescape(dv.PathOrInline)
 	}
-	file, err := t.open(name)
+	return path.Join(dv.PathOrInline[:prefix], "deletion_vector_"+id.String()+".bin")
+}
+
+func (t *table) readDeletions(dir string, dv *deletionVector) ([]byte, error) {
+	if dv.StorageType == inline {
+		return decodeZ85(dv.PathOrInline), nil
+	}
+	file, err := t.open(dir, dv.path())
 	if err != nil {
 		return nil, err
 	}

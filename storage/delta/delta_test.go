@@ -17,9 +17,13 @@ import (
 )
 
 func latest(t *testing.T, log *delta.Log, dir string) (storage.Source, error) {
-	store := &local.Store{Root: filepath.Dir(dir), Opened: func(*local.File) {}}
+	store := &local.Store{Root: filepath.Dir(dir)}
 	t.Cleanup(store.Close)
-	return log.Latest(t.Context(), store, filepath.Base(dir), cache.New(memory.NewPool(0)))
+	v, err := log.Latest(t.Context(), store, filepath.Base(dir))
+	if err != nil {
+		return nil, err
+	}
+	return delta.NewSource(t.Context(), store, cache.New(memory.NewPool(0)), v.Schema, v.Files), nil
 }
 
 func TestReadsWhatDeltalakeReads(t *testing.T) {

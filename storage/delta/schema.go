@@ -9,8 +9,12 @@ import (
 	"github.com/ursusd/ursusd/internal/types"
 )
 
-type schema struct {
-	fields  []types.Field
+// Schema is a table's columns and partitioning. It is immutable.
+type Schema struct {
+	Fields      []types.Field
+	PartitionBy []string
+	// text is the schema as the log has it.
+	text    string
 	columns []column
 }
 
@@ -21,6 +25,8 @@ type column struct {
 	// id, if not 0, finds it in data files instead.
 	id          int
 	isPartition bool
+	// storedAsText marks a declared type whose files hold its text form.
+	storedAsText bool
 	// logicalNames translates the physical names of the structs within it.
 	logicalNames map[string]string
 }
@@ -31,18 +37,22 @@ var primitives = map[string]types.Type{
 	"date": types.Date, "timestamp": types.Timestamptz, "timestamp_ntz": types.Timestamp,
 }
 
-func parseSchema(m *metadata) (*schema, error) {
+func parseSchema(m *metadata) (*Schema, error) {
 	var declared dataType
 	if err := json.Unmarshal([]byte(m.Schema), &declared); err != nil {
 		return nil, corrupt("cannot read its schema: %v", err)
 	}
-	s, mapping := &schema{}, m.Configuration["delta.columnMapping.mode"]
+	s, mapping := &Schema{PartitionBy: m.PartitionColumns, text: m.Schema}, m.Configuration["delta.columnMapping.mode"]
 	for _, f := range declared.Fields {
 		t, err := f.Type.sql()
 		if err != nil {
 			return nil, err
 		}
 		c := column{physicalName: f.Name, isPartition: slices.Contains(m.PartitionColumns, f.Name)}
+		// Another engine may have changed the column and left our note on it.
+		if declared := f.Metadata.Declared; declared != nil && portable(*declared).Equal(t) {
+			t, c.storedAsText = *declared, isStoredAsText(*declared)
+		}
 		if mapping == "name" || mapping == "id" {
 			c.physicalName = f.Metadata.PhysicalName
 		}
@@ -53,7 +63,7 @@ func parseSchema(m *metadata) (*schema, error) {
 			c.logicalNames = map[string]string{}
 			f.Type.collectNames(c.logicalNames)
 		}
-		s.fields, s.columns = append(s.fields, types.Field{Name: f.Name, Type: t}), append(s.columns, c)
+		s.Fields, s.columns = append(s.Fields, types.Field{Name: f.Name, Type: t, NotNull: f.Nullable != nil && !*f.Nullable}), append(s.columns, c)
 	}
 	return s, nil
 }
@@ -68,9 +78,11 @@ type nestedType struct {
 	Fields []struct {
 		Name     string
 		Type     *dataType
+		Nullable *bool
 		Metadata struct {
-			ID           int    `json:"delta.columnMapping.id"`
-			PhysicalName string `json:"delta.columnMapping.physicalName"`
+			Declared     *types.Type `json:"ursusd.type"`
+			ID           int         `json:"delta.columnMapping.id"`
+			PhysicalName string      `json:"delta.columnMapping.physicalName"`
 		}
 	}
 	ElementType, KeyType, ValueType *dataType

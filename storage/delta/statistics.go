@@ -11,11 +11,25 @@ import (
 	"github.com/ursusd/ursusd/storage"
 )
 
-// dataFile is a file of the table, shared by the versions that have it.
-type dataFile struct {
+// File is a data file with its deletions, shared by the versions that have it.
+type File struct {
 	*fileAction
+	// Dir is the folder that its paths start from.
+	Dir string
+	// Key tells it from the table's other files, and from itself with other deletions.
+	Key   string
 	parse sync.Once
 	stats statistics
+}
+
+func newFile(a *fileAction, dir string) *File { return &File{fileAction: a, Dir: dir, Key: a.key()} }
+
+// Paths returns those of the data and of any deletion vector, from the table's folder.
+func (a *fileAction) Paths() []string {
+	if dv := a.DeletionVector; dv != nil && dv.StorageType != inline {
+		return []string{unescape(a.Path), dv.path()}
+	}
+	return []string{unescape(a.Path)}
 }
 
 // statistics are by physical column name.
@@ -26,7 +40,7 @@ type statistics struct {
 	NullCounts map[string]json.RawMessage `json:"nullCount"`
 }
 
-func (f *dataFile) statistics() *statistics {
+func (f *File) statistics() *statistics {
 	f.parse.Do(func() {
 		if json.Unmarshal([]byte(f.Stats), &f.stats) != nil {
 			f.stats = statistics{}
@@ -38,7 +52,14 @@ func (f *dataFile) statistics() *statistics {
 // bytesPerRow sizes a file that has no statistics.
 const bytesPerRow = 32
 
-func (f *dataFile) estimatedRows() int64 {
+// Partition is the same for the files of one partition.
+func (f *File) Partition() string {
+	values, _ := json.Marshal(f.complete(false).PartitionValues) // strings always encode
+	return string(values)
+}
+
+// EstimatedRows is exact if the file has statistics.
+func (f *File) EstimatedRows() int64 {
 	rows := f.Size / bytesPerRow
 	if records := f.statistics().Records; records != nil {
 		rows = *records
@@ -52,28 +73,28 @@ func (f *dataFile) estimatedRows() int64 {
 // utc reads the log's values. It has no zone for a partition's timestamp, which is taken to be UTC.
 var utc = fn.DefaultEnv()
 
-func (f *dataFile) partitionValue(c column, t types.Type) (types.Value, error) {
+func (f *File) partitionValue(c column, t types.Type) (types.Value, error) {
 	switch text := f.PartitionValues[c.physicalName]; {
-	case text == "":
+	case text == nil || *text == "":
 		return types.Null, nil
 	case t.Is(types.Bytea):
-		return types.Value{Str: text}, nil
+		return types.Value{Str: *text}, nil
 	default:
-		return codec.Input(t, text, utc)
+		return codec.Input(t, *text, utc)
 	}
 }
 
 // loggedFile is what the log alone tells of a file.
 type loggedFile struct {
-	*dataFile
-	schema *schema
+	*File
+	schema *Schema
 }
 
 // exactDigits is the precision up to which a decimal survives the writers that print it through a float.
 const exactDigits = 15
 
 func (f loggedFile) Bounds(field int) storage.Bounds {
-	c, t := f.schema.columns[field], f.schema.fields[field].Type
+	c, t := f.schema.columns[field], f.schema.Fields[field].Type
 	b := storage.Bounds{Min: types.Null, Max: types.Null}
 	if c.isPartition {
 		if value, err := f.partitionValue(c, t); err == nil {
@@ -86,13 +107,13 @@ func (f loggedFile) Bounds(field int) storage.Bounds {
 		b.NoNulls, b.AllNulls = nulls == 0, s.Records != nil && nulls == *s.Records
 	}
 	precision, _, _ := t.PrecisionScale()
-	if t.Class() == types.ClassFloat || t.Is(types.Bytea) || t.Is(types.JSONB) || t.Is(types.Numeric) && precision > exactDigits {
+	if t.Class() == types.ClassFloat || t.Is(types.Bytea) || t.Is(types.JSONB) || c.storedAsText || t.Is(types.Numeric) && precision > exactDigits {
 		return b
 	}
 	b.Min, b.Max = statistic(s.Min[c.physicalName], t), statistic(s.Max[c.physicalName], t)
 	// Writers cut strings short, and timestamps to milliseconds in either direction.
 	switch {
-	case t.Is(types.Text):
+	case t.Class() == types.ClassBytes:
 		b.Max.Str += "\xff"
 	case t.Is(types.Timestamp) || t.Is(types.Timestamptz):
 		b.Min.Int, b.Max.Int = b.Min.Int-1000, b.Max.Int+1000

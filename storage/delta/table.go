@@ -14,21 +14,26 @@ import (
 	"github.com/ursusd/ursusd/storage/parquet"
 )
 
-// table is one statement's view of a version.
+// table is one statement's view of some files.
 type table struct {
-	*version
+	schema *Schema
+	files  []*File
 	ctx    context.Context
 	store  storage.Store
-	dir    string
 	cache  *cache.Cache
-	opened sync.Map // *dataFile to storage.Source
+	opened sync.Map // *File to storage.Source
 }
 
-func (t *table) Fields() []types.Field { return t.schema.fields }
+// NewSource returns the rows of files. Its segments are storage.Numbered, with a file for each part.
+func NewSource(ctx context.Context, store storage.Store, c *cache.Cache, schema *Schema, files []*File) storage.Source {
+	return &table{schema: schema, files: files, ctx: ctx, store: store, cache: c}
+}
+
+func (t *table) Fields() []types.Field { return t.schema.Fields }
 
 func (t *table) Rows() (rows int64) {
 	for _, f := range t.files {
-		rows += f.estimatedRows()
+		rows += f.EstimatedRows()
 	}
 	return rows
 }
@@ -45,7 +50,7 @@ func (t *table) Estimate(field int) storage.Estimate {
 			sampled += float64(source.Rows())
 		}
 	}
-	estimate := storage.Combine(t.schema.fields[field].Type.Class(), parts)
+	estimate := storage.Combine(t.schema.Fields[field].Type.Class(), parts)
 	growth := max(float64(t.Rows())/max(sampled, 1), 1)
 	if estimate.Nulls *= growth; estimate.Distinct > sampled/10 {
 		estimate.Distinct *= growth
@@ -54,7 +59,7 @@ func (t *table) Estimate(field int) storage.Estimate {
 }
 
 func (t *table) Segments(ctx context.Context, wanted func(storage.Bounded) bool) (segments []storage.Segment, err error) {
-	for _, f := range t.files {
+	for part, f := range t.files {
 		if !wanted(loggedFile{f, t.schema}) {
 			continue
 		}
@@ -66,16 +71,13 @@ func (t *table) Segments(ctx context.Context, wanted func(storage.Bounded) bool)
 		if err != nil {
 			return nil, err
 		}
-		if f.DeletionVector != nil {
-			t.applyDeletions(groups, f.DeletionVector, source.Rows())
-		}
-		segments = append(segments, groups...)
+		segments = append(segments, t.number(groups, part, source.Rows())...)
 	}
 	return segments, nil
 }
 
-func (t *table) open(relative string) (storage.Object, error) {
-	name, err := within(t.dir, relative)
+func (t *table) open(dir, relative string) (storage.Object, error) {
+	name, err := Within(dir, relative)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +88,11 @@ func (t *table) open(relative string) (storage.Object, error) {
 }
 
 // openData returns a data file with the table's fields.
-func (t *table) openData(f *dataFile) (storage.Source, error) {
+func (t *table) openData(f *File) (storage.Source, error) {
 	if source, ok := t.opened.Load(f); ok {
 		return source.(storage.Source), nil
 	}
-	object, err := t.open(unescape(f.Path))
+	object, err := t.open(f.Dir, unescape(f.Path))
 	if err != nil {
 		return nil, err
 	}
@@ -101,18 +103,21 @@ func (t *table) openData(f *dataFile) (storage.Source, error) {
 	file.Renames = map[int]map[string]string{}
 	origins := make([]storage.Origin, len(t.schema.columns))
 	for i, c := range t.schema.columns {
-		origins[i] = storage.Origin{Field: -1, Constant: types.Null}
+		origins[i] = storage.Origin{Field: -1, Constant: types.Null, AsText: c.storedAsText}
 		if c.isPartition {
-			origins[i].Constant, err = f.partitionValue(c, t.schema.fields[i].Type)
+			origins[i].Constant, err = f.partitionValue(c, t.schema.Fields[i].Type)
 		} else {
 			origins[i].Field, err = c.findIn(file)
 			file.Renames[origins[i].Field] = c.logicalNames
 		}
 		if err != nil {
-			return nil, pgerr.From(err).WithDetail("In column %q of %q.", t.schema.fields[i].Name, object.Name())
+			return nil, pgerr.From(err).WithDetail("In column %q of %q.", t.schema.Fields[i].Name, object.Name())
 		}
 	}
-	source := storage.Adapt(file, t.schema.fields, origins)
+	source := storage.Adapt(file, t.schema.Fields, origins, func(segment, field int, convert func() (*vector.Vector, error)) (*vector.Vector, error) {
+		key := cache.Key{File: object.Identity(), Segment: segment, Column: origins[field].Field, Variant: t.schema.Fields[field].Type.Format()}
+		return t.cache.Converted(key, convert)
+	})
 	t.opened.Store(f, source)
 	return source, nil
 }
@@ -133,26 +138,33 @@ func (c column) findIn(file *parquet.File) (int, error) {
 	return -1, nil
 }
 
-// thinnedSegment is a row group of a file that has a deletion vector.
-type thinnedSegment struct {
+// rowGroup is a segment of one of a table's files.
+type rowGroup struct {
 	storage.Segment
-	deleted func() (vector.Bitmap, error)
+	firstRowID int64
+	deleted    func() (vector.Bitmap, error)
 }
 
-func (s thinnedSegment) Deleted() (vector.Bitmap, error) { return s.deleted() }
+func (g rowGroup) FirstRowID() int64 { return g.firstRowID }
 
-func (t *table) applyDeletions(groups []storage.Segment, dv *deletionVector, rows int64) {
-	ofFile := sync.OnceValues(func() (vector.Bitmap, error) { return t.deletedRows(dv, rows) })
-	next := 0
+func (g rowGroup) Deleted() (vector.Bitmap, error) { return g.deleted() }
+
+// number gives all the row groups of a file their places in it, and their deletions.
+func (t *table) number(groups []storage.Segment, part int, rows int64) []storage.Segment {
+	f, next := t.files[part], 0
+	ofFile := sync.OnceValues(func() (vector.Bitmap, error) { return t.deletedRows(f, rows) })
 	for i, group := range groups {
-		first := next
-		next += group.Rows()
-		groups[i] = thinnedSegment{group, sync.OnceValues(func() (vector.Bitmap, error) {
-			deleted, err := ofFile()
-			if err != nil {
-				return nil, err
-			}
-			return vector.Bitmap{}.Slice(deleted, first, group.Rows()), nil
-		})}
+		first, deleted := next, group.Deleted
+		if next += group.Rows(); f.DeletionVector != nil {
+			deleted = sync.OnceValues(func() (vector.Bitmap, error) {
+				all, err := ofFile()
+				if err != nil {
+					return nil, err
+				}
+				return vector.Bitmap{}.Slice(all, first, group.Rows()), nil
+			})
+		}
+		groups[i] = rowGroup{group, storage.RowID(part, first), deleted}
 	}
+	return groups
 }

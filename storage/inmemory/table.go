@@ -15,7 +15,7 @@ import (
 // Table is an immutable storage.Source. Its versions share their rows.
 type Table struct {
 	fields    []types.Field
-	segments  []storage.Segment
+	segments  []segment
 	rows      int64
 	estimates sync.Map // by field
 }
@@ -35,7 +35,7 @@ func (t *Table) With(rows *vector.Batch) *Table {
 	segments, last := t.segments, segment{rows}
 	for n := len(segments); n > 0 && segments[n-1].Rows() <= last.Rows() && last.Rows() < segmentRows; n-- {
 		merged := vector.NewBatch(len(t.fields))
-		merged.Append(segments[n-1].(segment).Batch)
+		merged.Append(segments[n-1].Batch)
 		merged.Append(last.Batch)
 		segments, last = segments[:n-1], segment{merged}
 	}
@@ -50,8 +50,61 @@ func (t *Table) Rows() int64 { return t.rows }
 
 // Segments implements storage.Source.
 func (t *Table) Segments(context.Context, func(storage.Bounded) bool) ([]storage.Segment, error) {
-	return t.segments, nil
+	segments := make([]storage.Segment, len(t.segments))
+	for i, s := range t.segments {
+		segments[i] = numbered{s, i}
+	}
+	return segments, nil
 }
+
+// Without returns t less some of its rows.
+func (t *Table) Without(deleted storage.Deletions) (*Table, error) {
+	rest := New(t.fields)
+	for i, s := range t.segments {
+		if deleted[i] != nil {
+			survivors, err := deleted.Survivors(numbered{s, i}, len(t.fields))
+			if err != nil {
+				return nil, err
+			}
+			s = segment{vector.NewBatch(len(t.fields))}
+			s.Append(survivors)
+		}
+		if s.Rows() > 0 {
+			rest.segments, rest.rows = append(rest.segments, s), rest.rows+int64(s.Rows())
+		}
+	}
+	return rest, nil
+}
+
+// Extended returns t with fields, which begin with its own. The others are NULL.
+func (t *Table) Extended(fields []types.Field) *Table {
+	wider := &Table{fields: fields, rows: t.rows}
+	for _, s := range t.segments {
+		rows := &vector.Batch{Columns: slices.Clip(s.Columns), Rows: s.Rows()}
+		for _, f := range fields[len(t.fields):] {
+			nulls := new(vector.Vector)
+			nulls.Fill(f.Type.Class(), types.Null, rows.Rows)
+			rows.Columns = append(rows.Columns, nulls)
+		}
+		wider.segments = append(wider.segments, segment{rows})
+	}
+	return wider
+}
+
+// Size is the memory that the rows take, in bytes.
+func (t *Table) Size() (bytes int64) {
+	for _, s := range t.segments {
+		bytes += s.Size()
+	}
+	return bytes
+}
+
+type numbered struct {
+	segment
+	part int
+}
+
+func (s numbered) FirstRowID() int64 { return storage.RowID(s.part, 0) }
 
 // Estimate implements storage.Source.
 func (t *Table) Estimate(field int) storage.Estimate {
@@ -62,7 +115,7 @@ func (t *Table) Estimate(field int) storage.Estimate {
 	parts := make([]storage.Part, len(t.segments))
 	var sketch keys.Sketch
 	for i, s := range t.segments {
-		column := s.(segment).Columns[field]
+		column := s.Columns[field]
 		parts[i] = storage.Part{Rows: float64(s.Rows()), Estimate: storage.Estimate{
 			Min: types.Null, Max: types.Null, Nulls: float64(column.Nulls.Count()), Width: float64(column.Layout.Width()),
 		}}

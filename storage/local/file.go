@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -36,13 +37,19 @@ func open(path, name string, hold bool) (*File, error) {
 		f.close()
 		return nil, Failure(err, name)
 	}
-	node, changed := nodeOf(f.opened)
-	f.identity = fmt.Sprintf("%s %s %d %d %d", path, node, f.opened.Size(), f.opened.ModTime().UnixNano(), changed.UnixNano())
-	if age := time.Since(changed); age.Abs() < clockTick(changed) {
+	node, _ := nodeOf(f.opened)
+	f.identity = fmt.Sprintf("%s %s %d %d", path, node, f.opened.Size(), f.opened.ModTime().UnixNano())
+	return f, nil
+}
+
+// distrust makes the identity fit a file that may be written over in place.
+func (f *File) distrust() {
+	_, changed := nodeOf(f.opened)
+	f.identity += fmt.Sprint(" ", changed.UnixNano())
+	if time.Since(changed).Abs() < clockTick(changed) {
 		// Another write within the same tick would leave no trace, so nothing read now may be reused.
 		f.identity += fmt.Sprint(" ", unsettled.Add(1))
 	}
-	return f, nil
 }
 
 var unsettled atomic.Int64
@@ -93,17 +100,23 @@ func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
-// Failure gives a file system's error its SQLSTATE, and names the file as users know it.
-func Failure(err error, name string) error {
+// Failure gives the error of a read its SQLSTATE, and names the file as users know it.
+func Failure(err error, name string) error { return describe(err, "read", name) }
+
+func describe(err error, action, name string) error {
 	code := pgerr.IOError
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 		code = pgerr.UndefinedFile
-	} else if errors.Is(err, fs.ErrPermission) {
+	case errors.Is(err, fs.ErrExist):
+		code = pgerr.DuplicateFile
+	case errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS):
 		code = pgerr.InsufficientPrivilege
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+		code = pgerr.DiskFull
 	}
-	var onPath *fs.PathError
-	if errors.As(err, &onPath) {
-		err = onPath.Err
+	if cause := syscall.Errno(0); errors.As(err, &cause) {
+		err = cause
 	}
-	return pgerr.New(code, "could not read %q: %v", name, err)
+	return pgerr.New(code, "could not %s %q: %v", action, name, err)
 }

@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/ursusd/ursusd/storage"
@@ -12,11 +11,11 @@ import (
 // maxHeldFiles is how many of its files a Store keeps open.
 const maxHeldFiles = 64
 
-// Store is a storage.Store over a directory, for one statement.
+// Store is a storage.WritableStore over a directory.
 type Store struct {
 	Root string
-	// Opened is told of each file.
-	Opened func(*File)
+	// Hold keeps the first files open until Close, so that they stay readable if they are deleted or replaced.
+	Hold bool
 
 	mu   sync.Mutex
 	held []*File
@@ -24,7 +23,7 @@ type Store struct {
 
 // List implements storage.Store.
 func (s *Store) List(_ context.Context, dir string) ([]string, error) {
-	entries, err := os.ReadDir(filepath.Join(s.Root, filepath.FromSlash(dir)))
+	entries, err := os.ReadDir(s.pathOf(dir))
 	if err != nil {
 		return nil, Failure(err, dir)
 	}
@@ -37,17 +36,31 @@ func (s *Store) List(_ context.Context, dir string) ([]string, error) {
 
 // Open implements storage.Store.
 func (s *Store) Open(_ context.Context, path string) (storage.Object, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	hold := len(s.held) < maxHeldFiles
-	file, err := open(filepath.Join(s.Root, filepath.FromSlash(path)), path, hold)
+	file, err := s.open(path)
 	if err != nil {
 		return nil, err
 	}
-	if s.Opened(file); hold {
+	return file, nil
+}
+
+// OpenLoose is Open for a file outside any table format, which its owner may write over.
+func (s *Store) OpenLoose(path string) (*File, error) {
+	file, err := s.open(path)
+	if err == nil {
+		file.distrust()
+	}
+	return file, err
+}
+
+func (s *Store) open(path string) (*File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	hold := s.Hold && len(s.held) < maxHeldFiles
+	file, err := open(s.pathOf(path), path, hold)
+	if err == nil && hold {
 		s.held = append(s.held, file)
 	}
-	return file, nil
+	return file, err
 }
 
 // Close lets go of every file.

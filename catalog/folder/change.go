@@ -1,0 +1,127 @@
+package folder
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage/delta"
+)
+
+// change is all that a transaction has done to one object. It is copied to be
+// changed, so that savepoints and snapshots can keep earlier ones.
+type change struct {
+	// was is the object when first touched, and recorded its record then, if it had one.
+	was, recorded *catalog.Object
+	// redefined says that now takes its place; nil drops it.
+	redefined bool
+	now       *catalog.Object
+
+	// base is the version of a table that was first touched.
+	base *delta.Version
+	// schema is set once the columns have changed, and emptied once base's rows count no more.
+	schema  *delta.Schema
+	emptied bool
+	removed map[string]bool // the keys of base's files, or a later version's
+	added   []*delta.File
+	// operation is what the history will say.
+	operation string
+
+	// relied lists the versions since which others must not have made certain changes.
+	relied []reliance
+}
+
+type reliance struct {
+	version *delta.Version
+	against catalog.Changes
+}
+
+type changes map[catalog.ID]*change
+
+func (c changes) sorted() []*change {
+	return slices.SortedFunc(maps.Values(c), func(a, b *change) int { return cmp.Compare(a.was.ID, b.was.ID) })
+}
+
+// definitions returns the objects that the changes put, and those that they drop.
+func (c changes) definitions() (put []*catalog.Object, drop []catalog.ID) {
+	for _, each := range c.sorted() {
+		if each.now != nil {
+			put = append(put, each.now)
+		} else if each.redefined {
+			drop = append(drop, each.was.ID)
+		}
+	}
+	return put, drop
+}
+
+func conflict(o *catalog.Object, what string) error {
+	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent update").
+		WithDetail("Another transaction has %s %s %q.", what, o.Kind, o.Name).WithHint("The transaction might succeed if retried.")
+}
+
+// over returns the table that c, which may be nil, makes of a committed version.
+func (c *change) over(v *delta.Version) (*delta.Schema, []*delta.File, error) {
+	switch {
+	case c == nil:
+		return v.Schema, v.Files, nil
+	case c.emptied:
+		return c.schema, c.added, nil
+	case (c.schema != nil || len(c.added) > 0) && !v.Schema.Same(c.base.Schema):
+		return nil, nil, conflict(c.was, "changed the columns of")
+	}
+	files := slices.DeleteFunc(slices.Clone(v.Files), func(f *delta.File) bool { return c.removed[f.Key] })
+	if len(v.Files)-len(files) != len(c.removed) {
+		return nil, nil, conflict(c.was, "changed rows of")
+	}
+	return cmp.Or(c.schema, v.Schema), append(files, c.added...), nil
+}
+
+// checkReliances fails if latest differs, in a way that was relied on, from a version that the transaction read.
+func (c *change) checkReliances(latest *delta.Version) error {
+	for _, r := range c.relied {
+		if r.version == latest {
+			continue
+		}
+		now, kept := delta.KeysOf(latest.Files), 0
+		for _, f := range r.version.Files {
+			if now[f.Key] {
+				kept++
+			}
+		}
+		if r.against&catalog.Deletes != 0 && kept < len(r.version.Files) || r.against&catalog.Inserts != 0 && kept < len(latest.Files) {
+			return conflict(c.was, "changed rows of")
+		}
+	}
+	return nil
+}
+
+// swapFiles records that some of the table's files give way to others.
+func (c *change) swapFiles(old, added []*delta.File, operation string) {
+	own, gone := delta.KeysOf(c.added), delta.KeysOf(old)
+	removed := map[string]bool{}
+	maps.Copy(removed, c.removed)
+	for key := range gone {
+		if !own[key] {
+			removed[key] = true
+		}
+	}
+	c.removed = removed
+	c.added = append(slices.DeleteFunc(slices.Clone(c.added), func(f *delta.File) bool { return gone[f.Key] }), added...)
+	c.note(operation)
+}
+
+func (c *change) note(operation string) {
+	switch {
+	case c.operation == "" || c.emptied && operation == replacing:
+		c.operation = operation
+	case c.operation != operation && c.operation != replacing && c.operation != creating:
+		c.operation = "WRITE"
+	}
+}
+
+const (
+	creating  = "CREATE TABLE"
+	replacing = "REPLACE TABLE"
+)

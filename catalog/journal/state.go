@@ -1,0 +1,121 @@
+package journal
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+// State is the catalog after one entry. It is immutable but for its link to the next.
+type State struct {
+	number int64
+	// identity is that of the entry's file, by which a journal that was pruned or replaced is noticed.
+	identity string
+	lastFull int64
+
+	*Objects
+	sequences map[catalog.ID]catalog.SequenceState
+	// prepared is the entry itself if it awaits its outcome, and aborted says that it is the outcome of one that failed.
+	prepared *entry
+	aborted  bool
+	next     atomic.Pointer[State]
+	// broken marks a link over entries that this process never read.
+	broken bool
+}
+
+// Objects is a set of definitions. It is immutable.
+type Objects struct {
+	ByID       map[catalog.ID]*catalog.Object
+	ByKey      map[catalog.Key]*catalog.Object
+	ByLocation map[string]*catalog.Object
+	// Sorted lists them by ID.
+	Sorted func() []*catalog.Object
+}
+
+// With returns o with some objects put and others dropped. Where two have one key, ByKey has either.
+func (o *Objects) With(put []*catalog.Object, drop []catalog.ID) *Objects {
+	if o != nil && len(put)+len(drop) == 0 {
+		return o
+	}
+	n := &Objects{ByID: map[catalog.ID]*catalog.Object{}, ByKey: map[catalog.Key]*catalog.Object{}, ByLocation: map[string]*catalog.Object{}}
+	if o != nil {
+		maps.Copy(n.ByID, o.ByID)
+	}
+	for _, id := range drop {
+		delete(n.ByID, id)
+	}
+	for _, object := range put {
+		n.ByID[object.ID] = object
+	}
+	for _, object := range n.ByID {
+		if n.ByKey[object.Key()] = object; object.Location != "" {
+			n.ByLocation[object.Location] = object
+		}
+	}
+	n.Sorted = sync.OnceValue(func() []*catalog.Object {
+		return slices.SortedFunc(maps.Values(n.ByID), func(a, b *catalog.Object) int { return cmp.Compare(a.ID, b.ID) })
+	})
+	return n
+}
+
+func emptyState() *State {
+	return &State{Objects: (*Objects)(nil).With(nil, nil), sequences: map[catalog.ID]catalog.SequenceState{}}
+}
+
+// after returns the state that e leads to.
+func (s *State) after(e *entry, number int64) *State {
+	next := &State{number: number, lastFull: s.lastFull, Objects: s.Objects, sequences: s.sequences}
+	switch {
+	case e.Full:
+		next.Objects, next.sequences, next.lastFull = emptyState().Objects, nil, number
+	case e.Step == prepare:
+		next.prepared = e
+		return next
+	case e.Step == commit && s.prepared != nil:
+		e = s.prepared
+	}
+	next.aborted, next.Objects = e.Step == abort, next.With(e.Put, e.Drop)
+	if len(e.Sequences)+len(e.Drop) > 0 {
+		sequences := map[catalog.ID]catalog.SequenceState{}
+		maps.Copy(sequences, next.sequences)
+		maps.Copy(sequences, e.Sequences)
+		for _, id := range e.Drop {
+			delete(sequences, id)
+		}
+		next.sequences = sequences
+	}
+	return next
+}
+
+// Sequence returns how far one has got.
+func (s *State) Sequence(id catalog.ID) catalog.SequenceState { return s.sequences[id] }
+
+// Ceiling returns the last version of the table in dir that a reader of s may see, if
+// a later transaction has set one; -1 means that it did not exist. The reader must
+// read the table's log first and then bring the journal up to date, so that every
+// commit which it can have seen has its entry.
+func (s *State) Ceiling(dir string) (version int64, limited bool, err error) {
+	for ; s != nil; s = s.next.Load() {
+		if s.broken {
+			return 0, false, pgerr.New(pgerr.SerializationFailure, "snapshot is too old")
+		}
+		if outcome := s.next.Load(); s.prepared == nil || outcome != nil && outcome.aborted {
+			continue
+		}
+		for _, c := range s.prepared.Commits {
+			if c.Dir == dir && !limited {
+				version, limited = c.Version-1, true
+			}
+		}
+		if _, removed := s.prepared.Removals[dir]; removed && (!limited || version >= 0) {
+			return 0, false, pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent DROP or RENAME").
+				WithDetail("The table in %q is gone.", dir)
+		}
+	}
+	return version, limited, nil
+}

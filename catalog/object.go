@@ -1,0 +1,120 @@
+package catalog
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// ID identifies an object through renames, and is its OID.
+type ID uint32
+
+// firstID is above the OIDs that PostgreSQL reserves.
+const firstID = 1 << 14
+
+// NewID returns an ID for a new object.
+func NewID(taken func(ID) bool) ID {
+	for {
+		if id := ID(firstID + rand.Uint32N(1<<30-firstID)); !taken(id) {
+			return id
+		}
+	}
+}
+
+// FoundID returns the ID of a table or schema that is in storage and has not been Put. No new object has one like it.
+func FoundID(schema, name string) ID {
+	h := fnv.New32a()
+	_, _ = fmt.Fprintf(h, "%q%q", schema, name)
+	return ID(1<<30 | h.Sum32()>>2)
+}
+
+// TempSchema holds a connection's temporary objects.
+const TempSchema = "pg_temp"
+
+// Kind is what sort of thing an object is, as messages spell it.
+type Kind string
+
+// The kinds.
+const (
+	KindSchema           Kind = "schema"
+	KindTable            Kind = "table"
+	KindView             Kind = "view"
+	KindMaterializedView Kind = "materialized view"
+	KindIndex            Kind = "index"
+	KindSequence         Kind = "sequence"
+	KindFunction         Kind = "function"
+)
+
+// HasRows reports whether objects of the kind store rows.
+func (k Kind) HasRows() bool { return k == KindTable || k == KindMaterializedView }
+
+// IsReadable reports whether a query can name objects of the kind in FROM.
+func (k Kind) IsReadable() bool { return k.HasRows() || k == KindView }
+
+// Object is the definition of something with a name. One that a catalog
+// returns is immutable, slices and all: change a copy. Its JSON is a stored format.
+type Object struct {
+	ID   ID   `json:"id"`
+	Kind Kind `json:"kind"`
+	// Schema is empty for a schema.
+	Schema string `json:"schema,omitempty"`
+	Name   string `json:"name"`
+	// Overload tells apart the functions of one name.
+	Overload string   `json:"overload,omitempty"`
+	Columns  []Column `json:"columns,omitempty"`
+	// Needs lists the objects that it cannot outlive.
+	Needs []Reference `json:"needs,omitempty"`
+	// PartitionBy names columns, and BatchSize, if positive, bounds the rows of a data file.
+	PartitionBy []string `json:"partitionBy,omitempty"`
+	BatchSize   int      `json:"batchSize,omitempty"`
+	// Location is where the rows are, and is the catalog's to set.
+	Location string `json:"location,omitempty"`
+	Definition
+}
+
+// Column is a column of a relation.
+type Column struct {
+	Name    string     `json:"name"`
+	Type    types.Type `json:"type"`
+	NotNull bool       `json:"notNull,omitempty"`
+	ColumnDefinition
+}
+
+// Reference points to an object. Its name is the one to use if nothing with that ID has been Put.
+type Reference struct {
+	ID     ID     `json:"id"`
+	Schema string `json:"schema,omitempty"`
+	Name   string `json:"name"`
+}
+
+// Reference returns one to o.
+func (o *Object) Reference() Reference { return Reference{ID: o.ID, Schema: o.Schema, Name: o.Name} }
+
+// Key is what no two objects share. Relations of all kinds have one space of names.
+type Key struct {
+	IsFunction             bool
+	Schema, Name, Overload string
+}
+
+// Key returns o's.
+func (o *Object) Key() Key { return Key{o.Kind == KindFunction, o.Schema, o.Name, o.Overload} }
+
+// Fields returns the columns as a query sees them.
+func (o *Object) Fields() []types.Field {
+	fields := make([]types.Field, len(o.Columns))
+	for i, c := range o.Columns {
+		fields[i] = types.Field{Name: c.Name, Type: c.Type, NotNull: c.NotNull}
+	}
+	return fields
+}
+
+// ColumnsOf returns columns with nothing declared but what fields say.
+func ColumnsOf(fields []types.Field) []Column {
+	columns := make([]Column, len(fields))
+	for i, f := range fields {
+		columns[i] = Column{Name: f.Name, Type: f.Type, NotNull: f.NotNull}
+	}
+	return columns
+}

@@ -1,0 +1,252 @@
+// Package temp adds a connection's temporary schema to its transactions. The
+// objects in it are held in memory, and nobody else sees them.
+package temp
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/inmemory"
+)
+
+// Schema is what one connection has committed to catalog.TempSchema.
+type Schema struct {
+	committed contents
+	memory    memory.Reservation
+
+	mu        sync.Mutex
+	sequences map[catalog.ID]catalog.SequenceState
+}
+
+// contents is never changed in place, so a savepoint or a snapshot just keeps it.
+type contents map[catalog.ID]held
+
+type held struct {
+	object *catalog.Object
+	rows   *inmemory.Table // or nil
+}
+
+func (c contents) size() (bytes int64) {
+	for _, h := range c {
+		if h.rows != nil {
+			bytes += h.rows.Size()
+		}
+	}
+	return bytes
+}
+
+// New returns an empty schema that takes its memory from pool.
+func New(pool *memory.Pool) *Schema {
+	return &Schema{memory: memory.Reservation{Pool: pool.Child("temporary tables", 0)}, sequences: map[catalog.ID]catalog.SequenceState{}}
+}
+
+// Close frees the schema's memory.
+func (s *Schema) Close() { s.memory.Release() }
+
+// Begin returns lasting with the schema added. One such transaction may be open at a time.
+func (s *Schema) Begin(lasting catalog.Transaction) catalog.Transaction {
+	return &transaction{Transaction: lasting, schema: s, contents: s.committed}
+}
+
+type transaction struct {
+	catalog.Transaction
+	schema   *Schema
+	contents contents
+}
+
+type savepoint struct {
+	lasting  catalog.Savepoint
+	contents contents
+}
+
+func (t *transaction) Mark() catalog.Savepoint { return savepoint{t.Transaction.Mark(), t.contents} }
+
+func (t *transaction) Restore(point catalog.Savepoint) {
+	t.Transaction.Restore(point.(savepoint).lasting)
+	t.contents = point.(savepoint).contents
+}
+
+func (t *transaction) Commit(ctx context.Context) error {
+	err := t.Transaction.Commit(ctx)
+	if err == nil {
+		t.schema.committed = t.contents
+	}
+	t.end()
+	return err
+}
+
+func (t *transaction) Rollback() {
+	t.Transaction.Rollback()
+	t.end()
+}
+
+func (t *transaction) end() {
+	_ = t.schema.memory.Resize(t.schema.committed.size()) // it only shrinks
+}
+
+func (t *transaction) set(id catalog.ID, h held) {
+	next := contents{}
+	maps.Copy(next, t.contents)
+	if next[id] = h; h.object == nil {
+		delete(next, id)
+	}
+	t.contents = next
+}
+
+func (t *transaction) Put(ctx context.Context, o catalog.Object) (*catalog.Object, error) {
+	if o.Schema != catalog.TempSchema {
+		return t.Transaction.Put(ctx, o)
+	}
+	return t.define(o, t.contents[o.ID].rows), nil
+}
+
+func (t *transaction) Replace(ctx context.Context, o catalog.Object) (*catalog.Object, error) {
+	if o.Schema != catalog.TempSchema {
+		return t.Transaction.Replace(ctx, o)
+	}
+	return t.define(o, nil), nil
+}
+
+func (t *transaction) define(o catalog.Object, rows *inmemory.Table) *catalog.Object {
+	if o.ID == 0 {
+		o.ID = catalog.NewID(func(id catalog.ID) bool { return t.contents[id].object != nil })
+	}
+	if rows != nil {
+		rows = rows.Extended(o.Fields())
+	} else if o.Kind.HasRows() {
+		rows = inmemory.New(o.Fields())
+	}
+	if o.Kind == catalog.KindSequence {
+		t.schema.mu.Lock()
+		t.schema.sequences[o.ID] = t.schema.sequences[o.ID] // marks it as temporary
+		t.schema.mu.Unlock()
+	}
+	t.set(o.ID, held{&o, rows})
+	return &o
+}
+
+func (t *transaction) Drop(ctx context.Context, o *catalog.Object) error {
+	if o.Schema != catalog.TempSchema {
+		return t.Transaction.Drop(ctx, o)
+	}
+	t.set(o.ID, held{})
+	return nil
+}
+
+func (t *transaction) UpdateSequence(ctx context.Context, id catalog.ID, update func(catalog.SequenceState) (catalog.SequenceState, error)) error {
+	t.schema.mu.Lock()
+	defer t.schema.mu.Unlock()
+	state, temporary := t.schema.sequences[id]
+	if !temporary {
+		return t.Transaction.UpdateSequence(ctx, id, update)
+	}
+	state, err := update(state)
+	if err == nil {
+		t.schema.sequences[id] = state
+	}
+	return err
+}
+
+func (t *transaction) Edit(ctx context.Context, table *catalog.Table) (catalog.Edit, error) {
+	if table.Schema != catalog.TempSchema {
+		return t.Transaction.Edit(ctx, table)
+	}
+	return &edit{transaction: t, table: table, deleted: storage.Deletions{}, size: t.contents.size()}, nil
+}
+
+type edit struct {
+	*transaction
+	table    *catalog.Table
+	inserted []*vector.Batch
+	deleted  storage.Deletions
+	size     int64
+}
+
+// segmentRows is the size of the pieces that a large insert is kept in.
+const segmentRows = 1 << 17
+
+func (e *edit) Insert(rows *vector.Batch) error {
+	if n := len(e.inserted); n == 0 || e.inserted[n-1].Rows >= segmentRows {
+		e.inserted = append(e.inserted, vector.NewBatch(len(rows.Columns)))
+	}
+	last := e.inserted[len(e.inserted)-1]
+	e.size -= last.Size()
+	last.Append(rows)
+	e.size += last.Size()
+	return e.schema.memory.Resize(e.size)
+}
+
+func (e *edit) Delete(rowID int64) bool { return e.deleted.Add(rowID) }
+
+func (e *edit) Close() {}
+
+func (e *edit) Finish() (err error) {
+	h := e.contents[e.table.ID]
+	if len(e.deleted) > 0 {
+		if h.rows, err = h.rows.Without(e.deleted); err != nil {
+			return err
+		}
+	}
+	for _, rows := range e.inserted {
+		h.rows = h.rows.With(rows)
+	}
+	e.set(e.table.ID, h)
+	return nil
+}
+
+func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapshot, error) {
+	lasting, err := t.Transaction.Snapshot(ctx, fresh)
+	if err != nil {
+		return nil, err
+	}
+	return &snapshot{lasting, t.contents}, nil
+}
+
+type snapshot struct {
+	catalog.Snapshot
+	contents contents
+}
+
+func (s *snapshot) Objects() []*catalog.Object {
+	objects := slices.Clip(s.Snapshot.Objects())
+	for _, id := range slices.Sorted(maps.Keys(s.contents)) {
+		objects = append(objects, s.contents[id].object)
+	}
+	return objects
+}
+
+func (s *snapshot) Tables(ctx context.Context, schema string) (names []string, err error) {
+	if schema != catalog.TempSchema {
+		return s.Snapshot.Tables(ctx, schema)
+	}
+	for _, h := range s.contents {
+		if h.object.Kind.IsReadable() {
+			names = append(names, h.object.Name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+func (s *snapshot) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
+	if schema != catalog.TempSchema {
+		return s.Snapshot.Table(ctx, schema, name)
+	}
+	for _, h := range s.contents {
+		if h.object.Name != name || !h.object.Kind.IsReadable() {
+			continue
+		}
+		t := &catalog.Table{Object: h.object, Fields: h.object.Fields()}
+		if h.rows != nil {
+			t.Source, t.WithRowIDs = h.rows, storage.WithRowIDs(h.rows)
+		}
+		return t, nil
+	}
+	return nil, nil
+}

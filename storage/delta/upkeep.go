@@ -1,0 +1,170 @@
+package delta
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/datetime"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// CheckpointInterval is the number of commits between checkpoints.
+const CheckpointInterval = 100
+
+// Checkpoint writes v's state, so that readers can skip the commits before it. It
+// leaves alone a table whose features keep state that we do not read.
+func (v *Version) Checkpoint(ctx context.Context, store storage.WritableStore, dir string) error {
+	if slices.Contains(v.protocol.WriterFeatures, "domainMetadata") || slices.Contains(v.protocol.WriterFeatures, "v2Checkpoint") {
+		return nil
+	}
+	rows := []action{{Protocol: v.protocol}, {Metadata: v.metadata.complete()}}
+	for _, a := range v.applications {
+		rows = append(rows, action{Application: a})
+	}
+	for _, f := range v.Files {
+		rows = append(rows, action{Add: f.complete(false)})
+	}
+	listed, expiry := KeysOf(v.Files), time.Now().Add(-v.Retention()).UnixMilli()
+	for _, r := range slices.Backward(v.removals) {
+		if key := r.file().key(); !listed[key] && (r.Deleted >= expiry || !IsOurs(r.Path)) {
+			rows, listed[key] = append(rows, action{Remove: r}), true
+		}
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, rows, parquet.Compression(&parquet.Snappy), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)); err != nil {
+		return err
+	}
+	name, hint := path.Join(dir, LogDir, fmt.Sprintf("%020d.checkpoint.parquet", v.Number)), path.Join(dir, LogDir, "_last_checkpoint")
+	if err := store.Create(ctx, name, storage.Content{file.Bytes()}); err != nil {
+		return err
+	}
+	if err := store.Delete(ctx, hint); err != nil {
+		return err
+	}
+	return store.Create(ctx, hint, storage.Content{fmt.Appendf(nil, `{"version":%d,"size":%d}`, v.Number, len(rows))})
+}
+
+// DefaultRetention is how long a removed file stays, for time travel and for running readers.
+const DefaultRetention = 7 * 24 * time.Hour
+
+// Retention is DefaultRetention, unless the table's properties give another.
+func (v *Version) Retention() time.Duration {
+	setting := strings.TrimPrefix(strings.ToLower(v.metadata.Configuration["delta.deletedFileRetentionDuration"]), "interval")
+	value, err := codec.Input(types.Interval, setting, utc)
+	if micros, fits := datetime.IntervalOf(value.Wide).Span().Int64(); err == nil && fits && micros >= 0 {
+		return time.Duration(min(micros, 1<<53)) * time.Microsecond
+	}
+	return DefaultRetention
+}
+
+var ourName = regexp.MustCompile(`(^|/)ursusd-[0-9a-f-]{36}\.parquet$`)
+
+// IsOurs reports whether ursusd wrote a data file. Such a file means nothing unless a log names it.
+func IsOurs(name string) bool { return ourName.MatchString(name) }
+
+// Unneeded lists the data files in dir that belong to the table, and that no version since the given time has.
+func (v *Version) Unneeded(ctx context.Context, store storage.WritableStore, dir string, since time.Time) ([]string, error) {
+	lastUsed := map[string]time.Time{}
+	for _, r := range v.removals {
+		for _, name := range r.file().Paths() {
+			if deleted := time.UnixMilli(r.Deleted); r.Deleted == 0 {
+				lastUsed[path.Join(dir, name)] = since
+			} else if deleted.After(lastUsed[path.Join(dir, name)]) {
+				lastUsed[path.Join(dir, name)] = deleted
+			}
+		}
+	}
+	for _, f := range v.Files {
+		for _, name := range f.Paths() {
+			lastUsed[path.Join(dir, name)] = since
+		}
+	}
+	return filesWhere(ctx, store, dir, func(e storage.Entry) bool {
+		if used, known := lastUsed[e.Path]; known {
+			return used.Before(since)
+		}
+		return IsOurs(e.Path) && e.Modified.Before(since)
+	})
+}
+
+// Belongings lists every file of the table: its log, oldest first, and then its data.
+func (v *Version) Belongings(ctx context.Context, store storage.WritableStore, dir string) ([]string, error) {
+	named := map[string]bool{}
+	note := func(a *fileAction) {
+		for _, name := range a.Paths() {
+			named[path.Join(dir, name)] = true
+		}
+	}
+	for _, r := range v.removals {
+		note(r.file())
+	}
+	for _, f := range v.Files {
+		note(f.fileAction)
+	}
+	log, err := filesWhere(ctx, store, path.Join(dir, LogDir), func(storage.Entry) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	data, err := filesWhere(ctx, store, dir, func(e storage.Entry) bool { return named[e.Path] || IsOurs(e.Path) })
+	return append(log, data...), err
+}
+
+// filesWhere leaves out another table that lies within dir.
+func filesWhere(ctx context.Context, store storage.WritableStore, dir string, wanted func(storage.Entry) bool) (names []string, err error) {
+	entries, err := store.Walk(ctx, dir)
+	var inner []string
+	for _, e := range entries {
+		if table, _, isLog := strings.Cut(e.Path, "/"+LogDir+"/"); isLog && len(table) > len(dir) && !slices.Contains(inner, table+"/") {
+			inner = append(inner, table+"/")
+		}
+	}
+	for _, e := range entries {
+		if wanted(e) && !slices.ContainsFunc(inner, func(table string) bool { return strings.HasPrefix(e.Path, table) }) {
+			names = append(names, e.Path)
+		}
+	}
+	return names, err
+}
+
+// Record is what the log says of a commit.
+type Record struct {
+	Number    int64
+	Time      time.Time
+	Operation string
+}
+
+// History lists the commits up to the given one that the log still has, oldest first.
+func History(ctx context.Context, store storage.WritableStore, dir string, upTo int64) (records []Record, err error) {
+	entries, err := store.Walk(ctx, path.Join(dir, LogDir))
+	for _, e := range entries {
+		number, notNumber := strconv.ParseInt(strings.TrimSuffix(path.Base(e.Path), ".json"), 10, 64)
+		if notNumber != nil || number > upTo || e.Path != CommitPath(dir, number) {
+			continue
+		}
+		file, err := store.Open(ctx, e.Path)
+		if err != nil {
+			return nil, err
+		}
+		actions, err := readActions(file)
+		if err != nil {
+			return nil, err
+		}
+		record := Record{Number: number, Time: e.Modified}
+		if i := slices.IndexFunc(actions, func(a action) bool { return a.Info != nil && a.Info.Timestamp > 0 }); i >= 0 {
+			record.Time, record.Operation = time.UnixMilli(actions[i].Info.Timestamp), actions[i].Info.Operation
+		}
+		records = append(records, record)
+	}
+	return records, err
+}

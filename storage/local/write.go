@@ -1,0 +1,166 @@
+package local
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage"
+)
+
+func (s *Store) pathOf(name string) string { return filepath.Join(s.Root, filepath.FromSlash(name)) }
+
+// Create implements storage.WritableStore. The file is written and synced under
+// a hidden name, and then linked to its own, which fails if that is taken.
+func (s *Store) Create(_ context.Context, name string, content storage.Content) (err error) {
+	defer func() { err = writeFailure(err, name) }()
+	target := s.pathOf(name)
+	hidden := filepath.Join(filepath.Dir(target), "."+rand.Text()+".tmp")
+	var file *os.File
+	if err := inDirectory(target, func() (err error) {
+		file, err = os.OpenFile(hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	}); err != nil {
+		return err
+	}
+	for i := 0; err == nil && i < len(content); i++ {
+		_, err = file.Write(content[i])
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Link(hidden, target)
+	}
+	_ = os.Remove(hidden) // if it stays, it is ignored
+	if err != nil {
+		return err
+	}
+	return syncDirectory(filepath.Dir(target))
+}
+
+// inDirectory runs create, and makes the file's directory if that is what it lacks. It
+// tries a few times, because directories go away when another writer empties them.
+func inDirectory(file string, create func() error) error {
+	err := create()
+	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 5; tries++ {
+		if err = makeDirectory(filepath.Dir(file)); err == nil {
+			err = create()
+		}
+	}
+	return err
+}
+
+func makeDirectory(dir string) error {
+	err := inDirectory(dir, func() error { return os.Mkdir(dir, 0o777) })
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncDirectory(filepath.Dir(dir))
+}
+
+func syncDirectory(dir string) error {
+	d, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Sync(), d.Close())
+}
+
+// Copy implements storage.WritableStore. Files never change, so a hard link is as good as a copy.
+func (s *Store) Copy(ctx context.Context, from, to []string) error {
+	dirs := map[string]bool{}
+	for i := range from {
+		target := s.pathOf(to[i])
+		err := inDirectory(target, func() error { return os.Link(s.pathOf(from[i]), target) })
+		if errors.Is(err, syscall.EXDEV) {
+			var data []byte
+			if _, data, err = storage.ReadAll(ctx, s, from[i]); err == nil {
+				err = s.Create(ctx, to[i], storage.Content{data})
+			}
+		}
+		if err = writeFailure(err, to[i]); err != nil && !storage.IsTaken(err) {
+			return err
+		}
+		dirs[path.Dir(to[i])] = true
+	}
+	for dir := range dirs {
+		if err := syncDirectory(s.pathOf(dir)); err != nil {
+			return writeFailure(err, dir)
+		}
+	}
+	return nil
+}
+
+// Delete implements storage.WritableStore. It removes the directories that it leaves empty, too.
+func (s *Store) Delete(_ context.Context, names ...string) error {
+	dirs := map[string]bool{}
+	for _, name := range names {
+		if err := os.Remove(s.pathOf(name)); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTEMPTY) {
+			return writeFailure(err, name)
+		}
+		dirs[path.Dir(name)] = true
+	}
+	for dir := range dirs {
+		for dir != "." && syscall.Rmdir(s.pathOf(dir)) == nil {
+			dir = path.Dir(dir)
+		}
+		if err := syncDirectory(s.pathOf(dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return writeFailure(err, dir)
+		}
+	}
+	return nil
+}
+
+// Walk implements storage.WritableStore.
+func (s *Store) Walk(_ context.Context, dir string) (entries []storage.Entry, err error) {
+	err = fs.WalkDir(os.DirFS(s.Root), dir, func(name string, e fs.DirEntry, err error) error {
+		var info fs.FileInfo
+		if err == nil && !e.IsDir() {
+			if info, err = e.Info(); err == nil {
+				entries = append(entries, storage.Entry{Path: name, Modified: info.ModTime()})
+			}
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Failure(err, name)
+		}
+		return nil
+	})
+	return entries, err
+}
+
+// Lock implements storage.WritableStore. The system releases it if the process dies.
+func (s *Store) Lock(ctx context.Context, name string, wait bool) (unlock func(), err error) {
+	lock, locked := flock.New(s.pathOf(name)), false
+	err = inDirectory(lock.Path(), func() (err error) {
+		if locked, err = lock.TryLock(); err == nil && !locked && wait {
+			locked, err = lock.TryLockContext(ctx, 200*time.Microsecond)
+		}
+		return err
+	})
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		return nil, writeFailure(err, name)
+	case !locked:
+		return nil, pgerr.New(pgerr.LockNotAvailable, "another writer holds %q", name)
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+func writeFailure(err error, name string) error {
+	if known := new(pgerr.Error); err == nil || errors.As(err, &known) {
+		return err
+	}
+	return describe(err, "write", name)
+}

@@ -1,0 +1,190 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/parquet-go/bitpack"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// encoder turns a vector into a column chunk. It keeps its buffers from one chunk to the next.
+type encoder struct {
+	plainEncoder
+	meta                      format.ColumnMetaData
+	chunk, body, compressed   []byte
+	indexes                   []int32
+	present                   vector.Bitmap
+	rows                      vector.Selection
+	values, part, entries, by vector.Vector
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+const (
+	pageRows = 1 << 15
+	// maxStatistic is the longest string that is kept as a minimum or maximum.
+	maxStatistic = 256
+)
+
+func (e *encoder) encode(f types.Field, column *vector.Vector) (_ encodedChunk, s Summary, err error) {
+	e.field, e.element, e.chunk = f, element(f), e.chunk[:0]
+	e.meta = format.ColumnMetaData{
+		Type: e.element.Type.V, PathInSchema: []string{f.Name}, Codec: format.Snappy,
+		NumValues: int64(column.Len()), Encoding: []format.Encoding{format.Plain, format.RLE},
+	}
+	e.present = e.present.Filled(column.Len())
+	e.present.AndNot(column.Nulls)
+	e.rows.Set(e.present)
+	e.values.Pick(column, &e.rows)
+
+	distinct, indexed := &e.values, false
+	if indexed, err = e.buildDictionary(); err == nil && indexed {
+		distinct = &e.entries
+		err = e.writeDictionary()
+	}
+	for row, value := 0, 0; err == nil && row < column.Len(); row += pageRows {
+		value, err = e.writeData(row, min(pageRows, column.Len()-row), value, indexed)
+	}
+	if err != nil {
+		return encodedChunk{}, s, err
+	}
+	s, err = e.summarize(distinct)
+	s.Nulls = column.Len() - e.values.Len()
+	e.meta.Statistics.NullCount, e.meta.TotalCompressedSize = int64(s.Nulls), int64(len(e.chunk))
+	return encodedChunk{data: slices.Clone(e.chunk), meta: e.meta}, s, err
+}
+
+// buildDictionary fills entries and indexes, unless the values turn out to repeat too little.
+func (e *encoder) buildDictionary() (bool, error) {
+	const step = 4096
+	n, class := e.values.Len(), e.field.Type.Class()
+	// Grouping takes -0 for 0, so floats stay plain.
+	if n < 64 || class == types.ClassFloat || e.field.Type.Is(types.Bool) {
+		return false, nil
+	}
+	table := keys.NewTable([]types.Class{class}, memory.NewPool(0))
+	e.indexes = e.indexes[:0]
+	for from := 0; from < n; from += step {
+		e.part.Slice(&e.values, from, min(step, n-from))
+		ids, err := table.Insert([]*vector.Vector{&e.part}, e.part.Len())
+		if err != nil || table.Len() > n/5 || from == step && table.Len() > 2*step*31/32 {
+			return false, err
+		}
+		e.indexes = append(e.indexes, simd.Cast[int32](ids)...)
+	}
+	table.Keys([]*vector.Vector{&e.entries}, vector.Sequence(nil, 0, table.Len()))
+	return true, nil
+}
+
+func (e *encoder) writeDictionary() (err error) {
+	if e.body, err = e.appendPlain(e.body[:0], &e.entries); err != nil {
+		return err
+	}
+	header := format.DictionaryPageHeader{NumValues: int32(e.entries.Len()), Encoding: format.Plain}
+	err = e.writePage(format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)})
+	e.meta.DataPageOffset, e.meta.Encoding = int64(len(e.chunk)), append(e.meta.Encoding, format.RLEDictionary)
+	e.meta.Statistics.DistinctCount = int64(e.entries.Len())
+	return err
+}
+
+// writeData writes a page of n rows, whose first value is the given one, and returns the one after its last.
+func (e *encoder) writeData(row, n, value int, indexed bool) (end int, err error) {
+	present := e.present[row/64:][:vector.Words(n)]
+	count := present.Count()
+	body := append(e.body[:0], 0, 0, 0, 0)
+	if count == n {
+		body = append(binary.AppendUvarint(body, uint64(n)<<1), 1)
+	} else {
+		body = append(packedRun(body, n), simd.Cast[byte](present)[:(n+7)/8]...)
+	}
+	binary.LittleEndian.PutUint32(body, uint32(len(body)-4))
+
+	header := format.DataPageHeader{NumValues: int32(n), DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE}
+	if indexed {
+		header.Encoding = format.RLEDictionary
+		width := max(bits.Len(uint(e.entries.Len()-1)), 1)
+		body = packedRun(append(body, byte(width)), count)
+		size := (count + 7) / 8 * width
+		body = append(body, make([]byte, size+padding)...)
+		bitpack.Pack(body[len(body)-size-padding:], e.indexes[value:value+count], uint(width))
+		body = body[:len(body)-padding]
+	} else {
+		e.part.Slice(&e.values, value, count)
+		if body, err = e.appendPlain(body, &e.part); err != nil {
+			return 0, err
+		}
+	}
+	e.body = body
+	return value + count, e.writePage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(header)})
+}
+
+// packedRun appends the header of n bit-packed values.
+func packedRun(dst []byte, n int) []byte { return binary.AppendUvarint(dst, uint64(n+7)/8<<1|1) }
+
+func (e *encoder) writePage(header format.PageHeader) error {
+	if len(e.body) > maxPageSize {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "the values of column %q are too large to store", e.field.Name)
+	}
+	e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.body)
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.body)), int32(len(e.compressed))
+	encoded, err := thrift.Marshal(&compact, &header)
+	e.chunk = append(append(e.chunk, encoded...), e.compressed...)
+	e.meta.TotalUncompressedSize += int64(len(encoded) + len(e.body))
+	return err
+}
+
+// summarize finds the extremes of values, and enters them in the chunk's statistics.
+func (e *encoder) summarize(values *vector.Vector) (s Summary, err error) {
+	s.Min, s.Max = types.Null, types.Null
+	if values.Len() == 0 {
+		return s, nil
+	}
+	class, flat := e.field.Type.Class(), values.Flat(&e.part)
+	if class == types.ClassInt {
+		s.Min, s.Max = types.Value{}, types.Value{}
+		s.Min.Int, s.Max.Int = flat.Bounds()
+	} else {
+		least, most := 0, 0
+		for i := 1; i < flat.Len(); i++ {
+			if vector.Compare(flat, i, flat, least) < 0 {
+				least = i
+			} else if vector.Compare(flat, i, flat, most) > 0 {
+				most = i
+			}
+		}
+		s.Min, s.Max = flat.Value(class, least), flat.Value(class, most)
+	}
+	if math.IsNaN(s.Max.Float) {
+		return Summary{Min: types.Null, Max: types.Null}, nil
+	}
+	if class == types.ClassFloat { // the format wants either zero to stand for both
+		s.Min.Float, s.Max.Float = -(0 - s.Min.Float), s.Max.Float+0
+	}
+	if len(s.Min.Str) <= maxStatistic && len(s.Max.Str) <= maxStatistic {
+		if e.meta.Statistics.MinValue, err = e.statistic(s.Min); err == nil {
+			e.meta.Statistics.MaxValue, err = e.statistic(s.Max)
+		}
+	}
+	return s, err
+}
+
+func (e *encoder) statistic(value types.Value) ([]byte, error) {
+	if e.field.Type.Class() == types.ClassBytes {
+		return append([]byte{}, value.Str...), nil
+	}
+	e.by.SetValues(e.field.Type.Class(), value)
+	return e.appendPlain(nil, &e.by)
+}

@@ -1,0 +1,105 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// plainEncoder writes a field's values in the PLAIN encoding.
+type plainEncoder struct {
+	field           types.Field
+	element         format.SchemaElement
+	scaled, widened vector.Vector
+	bits            vector.Bitmap
+}
+
+// appendPlain encodes v, which has no NULLs.
+func (e *plainEncoder) appendPlain(dst []byte, v *vector.Vector) (_ []byte, err error) {
+	t, start := e.field.Type, len(dst)
+	if v.Len() == 0 {
+		return dst, nil
+	}
+	if t.Is(types.Numeric) {
+		if v, err = e.atScale(v); err != nil {
+			return nil, err
+		}
+	}
+	switch e.element.Type.V {
+	case format.Boolean:
+		e.bits = v.Trues(e.bits)
+		dst = append(dst, simd.Cast[byte](e.bits)[:(v.Len()+7)/8]...)
+	case format.Int32:
+		if dst = append(dst, v.As(vector.Int32, &e.widened).Raw()...); t.Is(types.Date) {
+			err = fromUnixEpoch(simd.Cast[int32](dst[start:]), epochDays, math.MaxInt32)
+		}
+	case format.Int64:
+		if dst = append(dst, v.As(vector.Int64, &e.widened).Raw()...); t.Is(types.Timestamp) || t.Is(types.Timestamptz) {
+			err = fromUnixEpoch(simd.Cast[int64](dst[start:]), epochMicros, math.MaxInt64)
+		}
+	case format.Float:
+		for _, x := range vector.Data[float64](v) {
+			dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(x)))
+		}
+	case format.Double:
+		dst = append(dst, v.Raw()...)
+	case format.FixedLenByteArray:
+		for _, x := range vector.Data[decimal.Int128](v.As(vector.Int128, &e.widened)) {
+			dst = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(x.Hi)), x.Lo)
+		}
+	default:
+		v = v.Flat(&e.widened)
+		for i := range v.Len() {
+			b := v.Bytes(i)
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(b))), b...)
+		}
+	}
+	return dst, err
+}
+
+// fromUnixEpoch makes dates or timestamps count from 1970. The infinities stay the extremes.
+func fromUnixEpoch[T int32 | int64](values []T, epoch, infinity T) error {
+	for i, x := range values {
+		switch {
+		case x == infinity || x < -infinity:
+			values[i] = max(x, -infinity)
+		case x >= infinity-epoch-1:
+			return pgerr.New(pgerr.DatetimeFieldOverflow, "timestamp is too late to store").WithDetail("Stored timestamps end in the year 294247.")
+		default:
+			values[i] = x + epoch
+		}
+	}
+	return nil
+}
+
+// atScale returns numerics as integers at the column's scale, in a layout that its physical type takes.
+func (e *plainEncoder) atScale(v *vector.Vector) (*vector.Vector, error) {
+	precision, scale, _ := e.field.Type.PrecisionScale()
+	if v.Layout.IsInt() && int(v.Scale) == scale {
+		lo, hi := v.Bounds()
+		if limit := decimal.Pow10[precision]; decimal.Widen(hi).Cmp(limit) < 0 && decimal.Widen(lo).Cmp(limit.Neg()) > 0 {
+			return v, nil
+		}
+	}
+	coefficients := e.scaled.ResetWide(v.Len())
+	for i := range coefficients {
+		d, err := v.Decimal(i).Fit(precision, scale)
+		if err != nil {
+			return nil, err
+		}
+		var finite bool
+		if coefficients[i], finite = d.Int128(); !finite {
+			return nil, pgerr.New(pgerr.NumericValueOutOfRange, "cannot store %s in column %q", d, e.field.Name).
+				WithDetail("Stored decimals have no such value.")
+		}
+	}
+	e.scaled.Shrink()
+	return &e.scaled, nil
+}

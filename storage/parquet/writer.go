@@ -1,0 +1,144 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// CanWrite reports whether Parquet has a type that holds t's values as they are.
+func CanWrite(t types.Type) bool {
+	precision, scale, declared := t.PrecisionScale()
+	if t.Is(types.Numeric) {
+		return declared && precision <= decimal.MaxPow128 && scale >= 0 && scale <= precision
+	}
+	return slices.ContainsFunc([]types.Type{
+		types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8,
+		types.Text, types.Bytea, types.Date, types.Timestamp, types.Timestamptz,
+	}, t.Is)
+}
+
+// element describes a field of a type that CanWrite.
+func element(f types.Field) format.SchemaElement {
+	e := format.SchemaElement{Name: f.Name, RepetitionType: thrift.New(format.Optional)}
+	as := func(physical format.Type, logical format.LogicalTypeValue, converted ...deprecated.ConvertedType) {
+		e.Type, e.LogicalType.Value = thrift.New(physical), logical
+		for _, c := range converted {
+			e.ConvertedType = thrift.New(c)
+		}
+	}
+	micros := format.TimeUnit{Value: &format.MicroSeconds{}}
+	switch f.Type.OID {
+	case types.Bool.OID:
+		as(format.Boolean, nil)
+	case types.Int2.OID:
+		as(format.Int32, &format.IntType{BitWidth: 16, IsSigned: true}, deprecated.Int16)
+	case types.Int4.OID:
+		as(format.Int32, nil)
+	case types.Int8.OID:
+		as(format.Int64, nil)
+	case types.Float4.OID:
+		as(format.Float, nil)
+	case types.Float8.OID:
+		as(format.Double, nil)
+	case types.Text.OID:
+		as(format.ByteArray, &format.StringType{}, deprecated.UTF8)
+	case types.Date.OID:
+		as(format.Int32, &format.DateType{}, deprecated.Date)
+	case types.Timestamp.OID:
+		as(format.Int64, &format.TimestampType{Unit: micros})
+	case types.Timestamptz.OID:
+		as(format.Int64, &format.TimestampType{Unit: micros, IsAdjustedToUTC: true}, deprecated.TimestampMicros)
+	case types.Numeric.OID:
+		precision, scale, _ := f.Type.PrecisionScale()
+		e.Precision, e.Scale = thrift.New(int32(precision)), thrift.New(int32(scale))
+		as(format.Int64, &format.DecimalType{Precision: int32(precision), Scale: int32(scale)}, deprecated.Decimal)
+		if precision <= 9 {
+			e.Type.V = format.Int32
+		} else if precision > decimal.MaxPow64 {
+			e.Type.V, e.TypeLength = format.FixedLenByteArray, thrift.New(int32(16))
+		}
+	default:
+		as(format.ByteArray, nil)
+	}
+	return e
+}
+
+// Group is an encoded row group.
+type Group struct {
+	Rows    int
+	Columns []Summary
+	chunks  []encodedChunk
+}
+
+// Summary describes the values of a column that was written.
+type Summary struct {
+	// Min and Max are NULL if there are no values, or a NaN.
+	Min, Max types.Value
+	Nulls    int
+}
+
+type encodedChunk struct {
+	data []byte
+	meta format.ColumnMetaData // its offsets are within data
+}
+
+// Size is the group's size in a file.
+func (g *Group) Size() (bytes int) {
+	for _, chunk := range g.chunks {
+		bytes += len(chunk.data)
+	}
+	return bytes
+}
+
+// Encode makes a row group of rows, whose fields are of types that CanWrite. It is safe for concurrent use.
+func Encode(fields []types.Field, rows *vector.Batch) (*Group, error) {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	g := &Group{Rows: rows.Rows, Columns: make([]Summary, len(fields)), chunks: make([]encodedChunk, len(fields))}
+	for i, f := range fields {
+		var err error
+		if g.chunks[i], g.Columns[i], err = e.encode(f, rows.Columns[i]); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+var compact thrift.CompactProtocol
+
+// Assemble returns the pieces of a file of the given row groups.
+func Assemble(fields []types.Field, groups []*Group) (storage.Content, error) {
+	meta := format.FileMetaData{
+		Version: 1, CreatedBy: "ursusd",
+		Schema: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}},
+	}
+	for _, f := range fields {
+		meta.Schema = append(meta.Schema, element(f))
+		meta.ColumnOrders = append(meta.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
+	}
+	content, offset := storage.Content{[]byte(magic)}, int64(len(magic))
+	for _, g := range groups {
+		group := format.RowGroup{NumRows: int64(g.Rows), FileOffset: offset, TotalCompressedSize: int64(g.Size())}
+		for _, chunk := range g.chunks {
+			if chunk.meta.DataPageOffset > 0 {
+				chunk.meta.DictionaryPageOffset = offset
+			}
+			chunk.meta.DataPageOffset += offset
+			group.Columns = append(group.Columns, format.ColumnChunk{MetaData: chunk.meta})
+			group.TotalByteSize += chunk.meta.TotalUncompressedSize
+			content, offset = append(content, chunk.data), offset+int64(len(chunk.data))
+		}
+		meta.RowGroups, meta.NumRows = append(meta.RowGroups, group), meta.NumRows+group.NumRows
+	}
+	footer, err := thrift.Marshal(&compact, &meta)
+	return append(content, append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...)), err
+}
