@@ -1,0 +1,172 @@
+package folder
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/ursusd/ursusd/catalog"
+	_ "github.com/ursusd/ursusd/internal/builtin" // casts
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/cache"
+	"github.com/ursusd/ursusd/storage/local"
+)
+
+var ctx = context.Background()
+
+// start stands for a new process on root. wrap, if given, comes between it and the disk.
+func start(root string, wrap ...func(storage.WritableStore) storage.WritableStore) *folder {
+	var store storage.WritableStore = &local.Store{Root: root}
+	for _, w := range wrap {
+		store = w(store)
+	}
+	pool := memory.NewPool(0)
+	return newFolder(Options{Name: "test", Root: root, Cache: cache.New(pool), Pool: pool, Threads: 1}, store)
+}
+
+// step is one statement on tables of one bigint column, in schema s.
+type step func(catalog.Transaction, catalog.Snapshot) error
+
+func run(txn catalog.Transaction, fresh bool, steps ...step) error {
+	for _, s := range steps {
+		snapshot, err := txn.Snapshot(ctx, fresh)
+		if err != nil {
+			return err
+		}
+		err = s(txn, snapshot)
+		if snapshot.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func commit(c catalog.Catalog, steps ...step) error {
+	txn := c.Begin()
+	if err := run(txn, true, steps...); err != nil {
+		txn.Rollback()
+		return err
+	}
+	return txn.Commit(ctx)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func on(name string, do func(catalog.Transaction, *catalog.Table) error) step {
+	return func(txn catalog.Transaction, s catalog.Snapshot) error {
+		table, err := s.Table(ctx, "s", name)
+		if table == nil {
+			return fmt.Errorf("no table %s: %w", name, err)
+		}
+		return do(txn, table)
+	}
+}
+
+func create(name string) step {
+	return func(txn catalog.Transaction, _ catalog.Snapshot) error {
+		_, err := txn.Put(ctx, catalog.Object{Kind: catalog.KindTable, Schema: "s", Name: name, Columns: []catalog.Column{{Name: "n", Type: types.Int8}}})
+		return err
+	}
+}
+
+func rename(from, to string) step {
+	return on(from, func(txn catalog.Transaction, t *catalog.Table) error {
+		o := *t.Object
+		o.Name = to
+		_, err := txn.Put(ctx, o)
+		return err
+	})
+}
+
+func drop(name string) step {
+	return on(name, func(txn catalog.Transaction, t *catalog.Table) error { return txn.Drop(ctx, t.Object) })
+}
+
+func insert(name string, values ...int64) step { return rewrite(name, -1, values...) }
+
+// rewrite deletes the rows that hold old, and inserts values.
+func rewrite(name string, old int64, values ...int64) step {
+	return on(name, func(txn catalog.Transaction, t *catalog.Table) error {
+		e, err := txn.Edit(ctx, t)
+		if err != nil {
+			return err
+		}
+		defer e.Close()
+		if old >= 0 {
+			err = each(t, func(value, id int64) {
+				if value == old {
+					e.Delete(id)
+				}
+			})
+		}
+		rows := vector.NewBatch(1)
+		rows.Rows = copy(rows.Columns[0].ResetInts(len(values)), values)
+		if err == nil {
+			err = e.Insert(rows)
+		}
+		if err != nil {
+			return err
+		}
+		return e.Finish()
+	})
+}
+
+func each(t *catalog.Table, visit func(value, id int64)) error {
+	segments, err := t.WithRowIDs.Segments(ctx, func(storage.Bounded) bool { return true })
+	for _, segment := range segments {
+		values, err := segment.Read(0, storage.Request{})
+		if err != nil {
+			return err
+		}
+		ids, _ := segment.Read(1, storage.Request{})
+		for row := range segment.Rows() {
+			visit(values.Int(row), ids.Int(row))
+		}
+	}
+	return err
+}
+
+// describe prints every table and its sorted rows into text.
+func describe(text *string) step {
+	return func(_ catalog.Transaction, s catalog.Snapshot) error {
+		names, err := s.Tables(ctx, "s")
+		*text = ""
+		for _, name := range names {
+			table, err := s.Table(ctx, "s", name)
+			if err != nil {
+				return err
+			} else if table == nil {
+				continue
+			}
+			var values []int64
+			if err := each(table, func(value, _ int64) { values = append(values, value) }); err != nil {
+				return err
+			}
+			slices.Sort(values)
+			*text += fmt.Sprint(name, values)
+		}
+		return err
+	}
+}
+
+func contents(t *testing.T, c catalog.Catalog) (text string) {
+	t.Helper()
+	must(t, commit(c, describe(&text)))
+	return text
+}
+
+func expect(t *testing.T, c catalog.Catalog, want string) {
+	t.Helper()
+	if got := contents(t, c); got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+}
