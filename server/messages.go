@@ -55,8 +55,10 @@ func (c *conn) handle(message pgproto3.FrontendMessage) error {
 		return c.describe(s, m)
 	case *pgproto3.Execute:
 		c.output.describing = false
+		next, _ := c.in.Peek(min(1, c.in.Buffered()))
+		last := string(next) == "S"
 		return c.whileWatching(func() error {
-			suspended, err := s.Execute(m.Portal, int64(int32(m.MaxRows)))
+			suspended, err := s.Execute(m.Portal, int64(int32(m.MaxRows)), last)
 			if suspended {
 				c.send(&pgproto3.PortalSuspended{})
 			}
@@ -65,7 +67,7 @@ func (c *conn) handle(message pgproto3.FrontendMessage) error {
 	case *pgproto3.Close:
 		return c.reply(&pgproto3.CloseComplete{}, closeObject(s, m))
 	case *pgproto3.Sync:
-		s.Sync()
+		return s.Sync()
 	case *pgproto3.FunctionCall:
 		return pgerr.Unsupported("the FunctionCall message")
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"time"
@@ -86,21 +87,22 @@ func (s *Session) DescribePortal(name string) (*Shape, error) {
 }
 
 // Execute sends up to limit rows of a portal, or all if limit is 0, and reports whether it stopped at the limit.
-func (s *Session) Execute(name string, limit int64) (suspended bool, err error) {
+// With last set, Sync is known to come next.
+func (s *Session) Execute(name string, limit int64, last bool) (suspended bool, err error) {
 	p, err := s.findPortal("portal", name)
 	if err != nil {
 		s.Abort()
 		return false, err
 	}
 	err = s.step(p.prepared.sql, func(ctx context.Context) (err error) {
-		suspended, err = s.runPortal(ctx, p, limit)
+		suspended, err = s.runPortal(ctx, p, limit, last)
 		return err
 	})
 	return suspended, err
 }
 
 // runPortal is send under the statement timeout.
-func (s *Session) runPortal(ctx context.Context, p *portal, limit int64) (suspended bool, err error) {
+func (s *Session) runPortal(ctx context.Context, p *portal, limit int64, last bool) (suspended bool, err error) {
 	if timeout := s.Settings.Get("statement_timeout").Number; timeout > 0 {
 		var stop context.CancelFunc
 		ctx, stop = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Millisecond, errTimeout)
@@ -110,7 +112,7 @@ func (s *Session) runPortal(ctx context.Context, p *portal, limit int64) (suspen
 		return false, err
 	}
 	if err = ctx.Err(); err == nil {
-		suspended, err = s.send(ctx, p, limit)
+		suspended, err = s.send(ctx, p, limit, last)
 	}
 	if err != nil {
 		s.ClosePortal(p.name)
@@ -121,29 +123,63 @@ func (s *Session) runPortal(ctx context.Context, p *portal, limit int64) (suspen
 	return suspended, err
 }
 
-func (s *Session) send(ctx context.Context, p *portal, limit int64) (suspended bool, err error) {
-	if err := s.startPortal(ctx, p); err != nil {
+// send runs a portal. The last one of a transaction that BEGIN did not open is complete only once its changes are durable.
+func (s *Session) send(ctx context.Context, p *portal, limit int64, last bool) (suspended bool, err error) {
+	s.txn.repeatable = last && !s.txn.inBlock() && !s.txn.begun
+	s.txn.begun, s.txn.stale = true, true
+	if err := s.startRepeating(ctx, p); err != nil {
 		return false, err
 	}
 	r, out := p.result, s.client.Output
-	if r.next == nil {
-		out.Complete(r.tag)
-		return false, nil
+	tag := r.tag
+	if r.next != nil {
+		if limit <= 0 {
+			limit = math.MaxInt64
+		}
+		out.Begin(r.Shape)
+		sent, err := p.advance(ctx, limit, out.Rows)
+		if err != nil || sent == limit {
+			return err == nil, err
+		} else if r.counted {
+			tag += " " + strconv.FormatInt(sent, 10)
+		}
 	}
-	if limit <= 0 {
-		limit = math.MaxInt64
+	if last && !s.txn.explicit {
+		if err := s.commitChanges(ctx); err != nil {
+			return false, err
+		}
 	}
-	out.Begin(r.Shape)
-	sent, err := p.advance(ctx, limit, out.Rows)
-	switch {
-	case err != nil || sent == limit:
-		return err == nil, err
-	case r.counted:
-		out.Complete(r.tag + " " + strconv.FormatInt(sent, 10))
-	default:
-		out.Complete(r.tag)
-	}
+	out.Complete(tag)
 	return false, nil
+}
+
+// Bounds on the attempts at a statement that conflicts with others, and on the wait between them.
+const (
+	maxAttempts = 100
+	maxBackOff  = 100 * time.Millisecond
+)
+
+// startRepeating starts a portal. A change that is its own transaction also
+// commits, before any row is sent, and starts over if it met a conflict.
+func (s *Session) startRepeating(ctx context.Context, p *portal) error {
+	for attempt := 1; ; attempt++ {
+		err := s.startPortal(ctx, p)
+		if err == nil && s.txn.repeatable && !s.txn.explicit && p.result.tag != "SELECT" {
+			err = s.commitChanges(ctx)
+		}
+		if err == nil || !s.txn.repeatable || attempt == maxAttempts || pgerr.From(err).Code != pgerr.SerializationFailure {
+			return err
+		}
+		p.result.close()
+		p.result = nil
+		s.txn.catalog.Rollback()
+		s.beginChanges()
+		select {
+		case <-time.After(rand.N(min(time.Duration(attempt)*4*time.Millisecond, maxBackOff))):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 func (s *Session) startPortal(ctx context.Context, p *portal) error {

@@ -76,6 +76,7 @@ func (s *Session) keep(ctx context.Context, name string, p *Prepared) error {
 	if err := s.checkRunnable(p.statement); err != nil {
 		return err
 	}
+	s.txn.stale = true
 	if err := s.describe(ctx, p, p.statement); err != nil {
 		return err
 	}

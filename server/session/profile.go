@@ -81,5 +81,6 @@ func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog
 		rows.Append(last)
 		source = source.With(rows)
 	}
-	return &catalog.Table{Catalog: o.session.db.Catalog.Name(), Schema: schema, Name: name, Fields: profileFields, Source: source}, nil
+	object := &catalog.Object{ID: catalog.FoundID(schema, name), Kind: catalog.KindTable, Schema: schema, Name: name, Columns: catalog.ColumnsOf(profileFields)}
+	return &catalog.Table{Catalog: o.session.db.Catalog.Name(), Object: object, Fields: profileFields, Source: source}, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ursusd/ursusd/catalog/temp"
+	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
@@ -22,7 +22,7 @@ import (
 type job struct {
 	db       *Database
 	settings *settings.Settings
-	catalog  *temp.Overlay
+	catalog  catalog.Snapshot
 	env      *fn.Env
 	args     arguments
 	ctx      context.Context
@@ -32,17 +32,13 @@ type job struct {
 }
 
 func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
-	snapshot, shared := s.txn.snapshot, true
-	if snapshot == nil {
-		snapshot = s.db.Catalog.Snapshot()
-		isolation := s.Settings.Get("transaction_isolation").Text
-		if shared = isolation == "repeatable read" || isolation == "serializable"; shared {
-			s.txn.snapshot = snapshot
-		}
+	isolation := s.Settings.Get("transaction_isolation").Text
+	snapshot, err := s.txn.catalog.Snapshot(ctx, s.txn.stale && isolation != "repeatable read" && isolation != "serializable")
+	if err != nil {
+		return nil, err
 	}
-	s.txn.queried = true
-	j := &job{db: s.db, settings: s.Settings, env: s.env(), args: args}
-	j.catalog = &temp.Overlay{Snapshot: systemOverlay{snapshot, s}, Temp: s.temp}
+	s.txn.queried, s.txn.stale = true, false
+	j := &job{db: s.db, settings: s.Settings, catalog: systemOverlay{snapshot, s}, env: s.env(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	j.env.Done = j.ctx.Done()
 	j.close = sync.OnceFunc(func() {
@@ -50,9 +46,7 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 		if j.cursor != nil {
 			j.cursor.Close()
 		}
-		if !shared {
-			snapshot.Close()
-		}
+		snapshot.Close()
 	})
 	schemas, err := j.catalog.Schemas(ctx)
 	if err != nil {

@@ -7,6 +7,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"runtime/debug"
@@ -44,7 +45,7 @@ type Database struct {
 // OpenFolder returns the database of the files in a folder.
 func OpenFolder(root string, threads int, memoryLimit int64) (*Database, error) {
 	pool := memory.NewPool(memoryLimit)
-	files, err := folder.New(DefaultName, root, cache.New(pool))
+	files, err := folder.New(folder.Options{Name: DefaultName, Root: root, Cache: cache.New(pool), Pool: pool, Threads: threads})
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +91,7 @@ type Session struct {
 	db          *Database
 	client      Client
 	txn         transaction
-	temp        temp.Schema
-	tempMemory  memory.Reservation
+	temp        *temp.Schema
 	prepared    map[string]*Prepared
 	portals     map[string]*portal
 	portalsMade int
@@ -110,8 +110,8 @@ func (d *Database) Open(client Client) (*Session, error) {
 	}
 	return &Session{
 		Settings: values, db: d, client: client,
-		tempMemory: memory.Reservation{Pool: d.Memory.Child("temporary tables", 0)},
-		prepared:   map[string]*Prepared{}, portals: map[string]*portal{},
+		temp:     temp.New(d.Memory),
+		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 	}, nil
 }
 
@@ -119,7 +119,7 @@ func (d *Database) Open(client Client) (*Session, error) {
 func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
-	s.tempMemory.Release()
+	s.temp.Close()
 }
 
 // The reasons for which a statement is cancelled.
@@ -145,8 +145,7 @@ func (s *Session) setCancel(cancel context.CancelCauseFunc) {
 
 // Run runs the statements in sql, as one transaction unless they say otherwise.
 func (s *Session) Run(sql string) error {
-	defer s.Sync()
-	return s.step(sql, func(ctx context.Context) error {
+	err := s.step(sql, func(ctx context.Context) error {
 		statements, err := sqlfront.Parse(sql)
 		if err == nil && len(statements) == 0 {
 			s.client.Output.Complete("")
@@ -156,11 +155,12 @@ func (s *Session) Run(sql string) error {
 			s.begin()
 			s.txn.implicit = len(statements) > 1
 			p := s.newPortal("", &Prepared{statement: statements[i]})
-			_, err = s.runPortal(ctx, p, 0)
+			_, err = s.runPortal(ctx, p, 0, i == len(statements)-1)
 			s.ClosePortal("")
 		}
 		return err
 	})
+	return cmp.Or(err, s.Sync())
 }
 
 // step runs work so that it can be cancelled, and so that a panic fails only the statement.

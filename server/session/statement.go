@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 
-	"github.com/ursusd/ursusd/catalog/temp"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
@@ -63,7 +62,7 @@ func (s *Session) start(ctx context.Context, statement ast.Statement, args argum
 	case *ast.Show:
 		return s.show(n.Name)
 	case *ast.Transaction:
-		return command(s.control(n))
+		return command(s.control(ctx, n))
 	case *ast.Prepare:
 		return command("PREPARE", s.prepareSQL(ctx, n))
 	case *ast.Execute:
@@ -77,15 +76,11 @@ func (s *Session) start(ctx context.Context, statement ast.Statement, args argum
 	case *ast.Close:
 		return command(s.closeCursor(n.Name))
 	case *ast.Discard:
-		return command("DISCARD "+n.Target, s.discard(n.Target))
+		return command("DISCARD "+n.Target, s.discard(ctx, n.Target))
 	case *ast.Unlisten:
 		return command("UNLISTEN", nil) // there is no LISTEN, so nothing to undo
 	case *ast.CreateTable:
 		return command(s.createTable(ctx, n, args))
-	case *ast.CreateView:
-		return command("CREATE VIEW", s.createView(ctx, n))
-	case *ast.CreateIndex:
-		return command("CREATE INDEX", s.createIndex(ctx, n))
 	case *ast.Insert:
 		return command(s.insert(ctx, n, args))
 	case *ast.Drop:
@@ -100,7 +95,7 @@ func command(tag string, err error) (*result, error) { return &result{tag: tag},
 
 func unsupported(n *ast.Unsupported) error { return pgerr.Unsupported("%s", n.Feature).At(n.Pos) }
 
-func (s *Session) discard(target string) error {
+func (s *Session) discard(ctx context.Context, target string) error {
 	if target == "ALL" {
 		if s.txn.inBlock() {
 			return pgerr.New(pgerr.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
@@ -111,7 +106,7 @@ func (s *Session) discard(target string) error {
 		s.lastProfile = nil
 	}
 	if target == "ALL" || target == "TEMP" {
-		s.temp = temp.Schema{}
+		return s.discardTemporary(ctx)
 	}
 	return nil
 }

@@ -1,11 +1,11 @@
 package session
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/ursusd/ursusd/catalog"
-	"github.com/ursusd/ursusd/catalog/temp"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/server/settings"
 	"github.com/ursusd/ursusd/sqlfront/ast"
@@ -19,15 +19,19 @@ type transaction struct {
 	implicit   bool // it spans the statements of one message
 	failed     bool
 	queried    bool
-	// snapshot is shared by all its statements under REPEATABLE READ and above.
-	snapshot catalog.Snapshot
+	begun      bool // a statement has run in it
+	// stale says that the present statement has taken no snapshot yet.
+	stale bool
+	// repeatable says that the present statement is all of it, and has done nothing that could not be done again.
+	repeatable bool
+	catalog    catalog.Transaction
 }
 
 // savepoint is all that a rollback restores.
 type savepoint struct {
 	name        string
 	settings    settings.Mark
-	temp        temp.Schema
+	changes     catalog.Savepoint
 	portalsMade int
 }
 
@@ -52,10 +56,11 @@ func (s *Session) Status() byte {
 }
 
 // Sync commits the open transaction, unless BEGIN opened it.
-func (s *Session) Sync() {
-	if !s.txn.explicit {
-		s.commit()
+func (s *Session) Sync() error {
+	if s.txn.explicit || s.txn.catalog == nil {
+		return nil
 	}
+	return s.step("", s.commit)
 }
 
 // Abort fails the open transaction, as an error in a statement does.
@@ -71,17 +76,26 @@ func (s *Session) Abort() {
 func (s *Session) begin() {
 	if len(s.txn.savepoints) == 0 {
 		s.txn.start = s.stepStart
+		s.txn.catalog = s.temp.Begin(s.db.Catalog.Begin())
 		s.save("")
 	}
 }
 
+// beginChanges replaces the catalog's transaction, which has ended, with an empty one.
+func (s *Session) beginChanges() {
+	s.txn.catalog, s.txn.queried = s.temp.Begin(s.db.Catalog.Begin()), false
+	s.txn.savepoints = s.txn.savepoints[:1]
+	s.txn.savepoints[0].changes = s.txn.catalog.Mark()
+}
+
 func (s *Session) save(name string) {
-	s.txn.savepoints = append(s.txn.savepoints, savepoint{name, s.Settings.Mark(), s.temp, s.portalsMade})
+	s.txn.savepoints = append(s.txn.savepoints, savepoint{name, s.Settings.Mark(), s.txn.catalog.Mark(), s.portalsMade})
 }
 
 func (s *Session) rollbackTo(i int) {
 	point := s.txn.savepoints[i]
-	s.txn.savepoints, s.txn.failed, s.temp = s.txn.savepoints[:i+1], false, point.temp
+	s.txn.savepoints, s.txn.failed = s.txn.savepoints[:i+1], false
+	s.txn.catalog.Restore(point.changes)
 	s.Settings.Restore(point.settings)
 	s.closePortals(func(p *portal) bool { return p.serial > point.portalsMade })
 }
@@ -93,18 +107,33 @@ func (s *Session) rollback() {
 	}
 }
 
-func (s *Session) commit() {
-	s.temp = s.temp.Committed()
+// commitChanges makes the changes so far durable, or else undoes them. The rest of the transaction stays open.
+func (s *Session) commitChanges(ctx context.Context) error {
+	if !s.txn.queried {
+		return nil
+	}
+	defer s.beginChanges()
+	if err := s.runCommitActions(ctx); err != nil {
+		s.txn.catalog.Rollback()
+		return err
+	}
+	return s.txn.catalog.Commit(ctx)
+}
+
+// commit ends the transaction, even if it fails.
+func (s *Session) commit(ctx context.Context) error {
+	if err := s.commitChanges(ctx); err != nil {
+		s.rollback()
+		return err
+	}
 	s.end()
+	return nil
 }
 
 func (s *Session) end() {
 	s.closePortals(func(p *portal) bool { return !p.hold })
-	if s.txn.snapshot != nil {
-		s.txn.snapshot.Close()
-	}
+	s.txn.catalog.Rollback()
 	s.Settings.EndTransaction()
-	_ = s.tempMemory.Resize(s.temp.Size()) // it only shrinks
 	s.txn = transaction{}
 }
 
@@ -118,7 +147,7 @@ func (s *Session) checkRunnable(statement ast.Statement) error {
 }
 
 // control runs a transaction control statement and returns its tag.
-func (s *Session) control(t *ast.Transaction) (string, error) {
+func (s *Session) control(ctx context.Context, t *ast.Transaction) (string, error) {
 	switch t.Kind {
 	case ast.Begin, ast.Start:
 		if s.txn.explicit {
@@ -127,9 +156,9 @@ func (s *Session) control(t *ast.Transaction) (string, error) {
 		s.txn.explicit = true
 		return [...]string{ast.Begin: "BEGIN", ast.Start: "START TRANSACTION"}[t.Kind], s.apply(t.Modes, true)
 	case ast.Commit:
-		return s.finish("COMMIT", t.Chain)
+		return s.finish(ctx, "COMMIT", t.Chain)
 	case ast.Rollback:
-		return s.finish("ROLLBACK", t.Chain)
+		return s.finish(ctx, "ROLLBACK", t.Chain)
 	}
 	if !s.txn.explicit {
 		return "", needsBlock([...]string{
@@ -153,7 +182,7 @@ func (s *Session) control(t *ast.Transaction) (string, error) {
 }
 
 // finish runs COMMIT or ROLLBACK.
-func (s *Session) finish(tag string, chain bool) (string, error) {
+func (s *Session) finish(ctx context.Context, tag string, chain bool) (string, error) {
 	if !s.txn.explicit && chain {
 		return "", needsBlock(tag + " AND CHAIN")
 	} else if !s.txn.explicit {
@@ -164,7 +193,9 @@ func (s *Session) finish(tag string, chain bool) (string, error) {
 		modes = append(modes, ast.Setting{Name: mode, Values: []ast.SettingValue{{Text: s.Settings.Get(mode).Text}}})
 	}
 	if tag == "COMMIT" && !s.txn.failed {
-		s.commit()
+		if err := s.commit(ctx); err != nil {
+			return "", err
+		}
 	} else {
 		tag = "ROLLBACK"
 		s.rollback()
