@@ -169,22 +169,3 @@ func equalIsIdentical(t types.Type) bool {
 	}
 	return fn.OrderingOf(t).Key == nil && t.Class() != types.ClassFloat
 }
-
-// withFreshIDs returns a copy of a tree in which its output columns have new IDs.
-func (o *optimizer) withFreshIDs(root plan.Node) plan.Node {
-	columns := root.Columns()
-	fresh := o.ids.Columns(columns)
-	to := make(map[expr.ColumnID]expr.ColumnID, len(columns))
-	for i, c := range columns {
-		to[c.ID] = fresh[i].ID
-	}
-	s := plan.Replacing(columns, fresh)
-	return plan.Rewrite(root, func(n plan.Node) plan.Node {
-		return plan.MapColumns(plan.MapExprs(n, s.Apply), func(c plan.Column) plan.Column {
-			if id, renamed := to[c.ID]; renamed {
-				c.ID = id
-			}
-			return c
-		})
-	})
-}

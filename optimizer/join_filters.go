@@ -8,8 +8,12 @@ import (
 	"github.com/ursusd/ursusd/planner/plan"
 )
 
-// weakestJoinFilter is the largest share of rows that a filter may be expected to pass and still pay.
-const weakestJoinFilter = 0.8
+const (
+	// weakestJoinFilter is the largest share of rows that a filter may be expected to pass and still pay.
+	weakestJoinFilter = 0.8
+	// cheapJoinFilter is how many streamed rows for each held one make the cost of building a filter negligible.
+	cheapJoinFilter = 8
+)
 
 // sendJoinFilters has each join tell the scans of its streamed side which keys it holds.
 //
@@ -25,8 +29,7 @@ func (o *optimizer) sendJoinFilters(root plan.Node) plan.Node {
 		if j.BuildLeft {
 			held, streamed = streamed, held
 		}
-		heldRows := est.rows(*held)
-		est.rows(*streamed)
+		heldRows, streamedRows := est.rows(*held), est.rows(*streamed)
 		for i, key := range j.Keys {
 			from, to := key.Right, plainKey(key.Left)
 			if j.BuildLeft {
@@ -36,6 +39,7 @@ func (o *optimizer) sendJoinFilters(root plan.Node) plan.Node {
 				continue
 			}
 			f := &joinFilter{id: nextID, est: est, keys: est.column(from, heldRows)}
+			f.regardless = heldRows*2 < f.keys.tableRows && heldRows*cheapJoinFilter < streamedRows
 			if thinned := f.deliver(*streamed, to.Column); thinned != *streamed {
 				*streamed, j.Sends = thinned, append(j.Sends, plan.FilterSource{ID: f.id, Key: i})
 				nextID++
@@ -49,6 +53,9 @@ type joinFilter struct {
 	id   int
 	est  *estimator
 	keys columnEstimate
+	// regardless marks a cheap filter from a side that is already thinned. Filters
+	// from above may thin it further, and a scan gives up one that drops little.
+	regardless bool
 }
 
 // deliver returns n with the filter in each scan that it can reach. Every row
@@ -72,7 +79,7 @@ func (f *joinFilter) descend(n plan.Node, column expr.ColumnID) plan.Node {
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		if field := slices.IndexFunc(n.Fields, is); field >= 0 && matchShare(storedEstimate(n, field), f.keys) < weakestJoinFilter {
+		if field := slices.IndexFunc(n.Fields, is); field >= 0 && (f.regardless || matchShare(storedEstimate(n, field), f.keys) < weakestJoinFilter) {
 			scan := plan.Copy(n)
 			scan.Receives = append(slices.Clip(n.Receives), plan.FilterTarget{ID: f.id, Column: column})
 			return scan

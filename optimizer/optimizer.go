@@ -70,6 +70,7 @@ var passes = []pass{
 	{inlineCTEs, (*optimizer).inlineCTEs},
 	// Filters sink before decorrelation, which may put the outer rows behind a With.
 	{pushFilters, (*optimizer).pushFilters},
+	{inlineCTEs, (*optimizer).copyCTEs},
 	{required, (*optimizer).decorrelate},
 	// Subqueries are now plain joins, for filters to cross and to be inferred across.
 	{pushFilters, (*optimizer).pushAndInferFilters},

@@ -221,7 +221,8 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, connected, ok bool) {
 	if kind <= plan.Single {
 		t.width += b.width
 	}
-	t.rows = min(max(joinRows(kind, a.rows, a.rows*b.rows/domain*share, keys.leftMatches)*afterwards, 1), 1e30)
+	pairs := a.rows * b.rows / domain
+	t.rows = min(max(joinRows(kind, a.rows, pairs*share, keys.leftMatches)*afterwards, 1), 1e30)
 
 	if kind != plan.Inner && kind != plan.Semi {
 		keys.leftPasses = 1
@@ -229,6 +230,10 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, connected, ok bool) {
 	flipped := t
 	t.hold(b, a, keys.leftPasses, hashed)
 	flipped.hold(a, b, keys.rightPasses, hashed)
+	if kind > plan.Single {
+		// A streamed left row stops at its first match, but held ones must each be marked.
+		flipped.flow += pairs * pairCost
+	}
 	if flipped.buildLeft = true; flipped.cost() < t.cost() && (via == nil || via.via.Test == nil) {
 		t = flipped
 	}

@@ -11,19 +11,26 @@ import (
 // an Aggregate. ROLLUP and CUBE then read the finest groups, not the rows.
 func (o *optimizer) shareAggregates(root plan.Node) plan.Node {
 	return rewriteEach(root, func(with *plan.With) plan.Node {
-		var aggs []*plan.Aggregate
-		plan.Walk(with.Body, func(n plan.Node) {
-			if agg, ok := n.(*plan.Aggregate); ok && every(agg.Calls, splittable) && !plan.AnyExpr(agg, (*expr.Expr).Volatile) {
-				if scan, ok := agg.Input.(*plan.CTEScan); ok && scan.ID == with.ID {
-					aggs = append(aggs, agg)
-				}
-			}
-		})
-		if len(aggs) < 2 || len(aggs) < len(readersOf(with)) {
-			return with
+		if aggs := aggregatingReaders(with); aggs != nil {
+			return o.groupShared(with, aggs, newEstimator(root))
 		}
-		return o.groupShared(with, aggs, newEstimator(root))
+		return with
 	})
+}
+
+// aggregatingReaders returns nil unless there are several readers, each of them an Aggregate that can be split.
+func aggregatingReaders(with *plan.With) (aggs []*plan.Aggregate) {
+	plan.Walk(with.Body, func(n plan.Node) {
+		if agg, ok := n.(*plan.Aggregate); ok && every(agg.Calls, splittable) && !plan.AnyExpr(agg, (*expr.Expr).Volatile) {
+			if scan, ok := agg.Input.(*plan.CTEScan); ok && scan.ID == with.ID {
+				aggs = append(aggs, agg)
+			}
+		}
+	})
+	if len(aggs) < 2 || len(aggs) < len(readersOf(with)) {
+		return nil
+	}
+	return aggs
 }
 
 func (o *optimizer) groupShared(with *plan.With, aggs []*plan.Aggregate, est *estimator) plan.Node {

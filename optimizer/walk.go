@@ -99,3 +99,24 @@ func plainKey(e *expr.Expr) *expr.Expr {
 	}
 	return nil
 }
+
+// withFreshIDs returns a copy of a tree in which its output columns have new IDs.
+func (o *optimizer) withFreshIDs(root plan.Node) plan.Node { return o.renumbered(root, root.Columns()) }
+
+// renumbered returns a copy of a tree in which these columns have new IDs.
+func (o *optimizer) renumbered(root plan.Node, columns []plan.Column) plan.Node {
+	fresh := o.ids.Columns(columns)
+	to := make(map[expr.ColumnID]expr.ColumnID, len(columns))
+	for i, c := range columns {
+		to[c.ID] = fresh[i].ID
+	}
+	s := plan.Replacing(columns, fresh)
+	return plan.Rewrite(root, func(n plan.Node) plan.Node {
+		return plan.MapColumns(plan.MapExprs(n, s.Apply), func(c plan.Column) plan.Column {
+			if id, renamed := to[c.ID]; renamed {
+				c.ID = id
+			}
+			return c
+		})
+	})
+}

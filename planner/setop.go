@@ -44,11 +44,11 @@ func (b *binder) setOperation(op *ast.SetOp, left, right relation) relation {
 	var node plan.Node
 	if op.Op == "UNION" {
 		node = &plan.UnionAll{Branches: slices.Concat(unionBranches(l, op.All), unionBranches(r, op.All)), Output: output}
+		if !op.All {
+			node = distinctRows(node)
+		}
 	} else {
 		node = &plan.Project{Input: b.matchRows(op, l, r), Output: plan.Renaming(output, l.Columns())}
-	}
-	if !op.All {
-		node = distinctRows(node)
 	}
 	result := relationOf(node)
 	for i, value := range result.values {
@@ -76,6 +76,8 @@ func (b *binder) matchRows(op *ast.SetOp, l, r plan.Node) plan.Node {
 			return &plan.Window{Input: n, Partition: plan.Refs(n.Columns()), Calls: []plan.WindowCall{b.ids.Ranking("row_number")}}
 		}
 		l, r = numbered(l), numbered(r)
+	} else {
+		l = distinctRows(l)
 	}
 	kind := plan.Semi
 	if op.Op == "EXCEPT" {

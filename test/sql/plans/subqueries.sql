@@ -82,6 +82,14 @@ explain with t as (select id, units from sale) select id from t where units = 1;
 --> QUERY PLAN:text
 --> Project id#2 := id
 -->   Scan sale; columns (2/5): id, units; filter: units = 1
+explain with t as (select * from sale) select a.id from t a join t b on a.id = b.shop where b.units = 1;
+--> QUERY PLAN:text
+--> Project id
+-->   Inner Join keys: id = shop; sends: #1
+-->     Project id := sale.id
+-->       Scan sale; columns (1/5): id; receives: #1 on sale.id
+-->     Project shop := sale.shop
+-->       Scan sale; columns (2/5): shop, units; filter: sale.units = 1
 explain with t as materialized (select id, units, price from sale) select id from t where units = 1;
 --> QUERY PLAN:text
 --> Project id
