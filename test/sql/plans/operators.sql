@@ -53,13 +53,16 @@ explain select shop, string_agg(id::text, ',' order by day) from sale group by s
 -->     Scan sale; columns (3/5): id, shop, day
 explain select units, sum(price) from sale group by rollup (units);
 --> QUERY PLAN:text
---> UnionAll units#4, sum#5
--->   Project units#2 := units, sum#2 := sum
--->     Aggregate sum := sum(sale.price); by: units := sale.units
--->       Scan sale; columns (2/5): units, price
--->   Project units#3 := NULL, sum#4 := sum#3
--->     Aggregate sum#3 := sum(sale.price#2)
--->       Scan sale; columns (1/5): price
+--> With grouped
+-->   Aggregate partial_sum := sum(price); by: units
+-->     Scan sale; columns (2/5): units, price
+-->   UnionAll units#6, sum#5
+-->     Project units#4 := units#3, sum#2 := sum
+-->       Aggregate sum := sum(partial_sum#2); by: units#3 := units#2
+-->         CTEScan grouped; columns: units#2, partial_sum#2
+-->     Project units#5 := NULL, sum#4 := sum#3
+-->       Aggregate sum#3 := sum(partial_sum#3)
+-->         CTEScan grouped; columns: partial_sum#3
 explain select distinct on (shop) id from sale order by shop, price desc;
 --> QUERY PLAN:text
 --> Project id
