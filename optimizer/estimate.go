@@ -105,6 +105,7 @@ func (est *estimator) compute(n plan.Node) (e nodeEstimate) {
 	case *plan.UnionAll:
 		return est.union(n)
 	case *plan.With:
+		est.defs[n.ID] = n.Def // a rule may have rewritten it since the estimator was made
 		return est.node(n.Body)
 	case *plan.CTEScan:
 		def := est.defs[n.ID]

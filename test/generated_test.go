@@ -22,6 +22,9 @@ var (
 // queriesPerRound is how many queries share one seed, one set of tables and one configuration.
 const queriesPerRound = 200
 
+// timedOut begins the answer of a query that took too long. Only large tables come with a timeout.
+const timedOut = "ERROR 57014"
+
 func connectPostgres(t *testing.T, server *postgres.Server) *sqlfile.Client {
 	client, err := sqlfile.Connect(server.Connect)
 	if err != nil {
@@ -65,29 +68,7 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 		answer(t, theirs, sqlfile.NewRecord("analyze t1, t2, t3; set statement_timeout = 150"))
 		answer(t, ours, sqlfile.NewRecord("set statement_timeout = 2000"))
 	}
-	// differs returns how the answers differ, or "".
-	differs := func(sql string) string {
-		record := sqlfile.NewRecord(sql)
-		want := answer(t, theirs, record)
-		// The order of evaluation is free, so we need not meet the row that PostgreSQL fails on.
-		// Its other errors come from shrinking, the timeout and the full joins that it cannot plan.
-		if strings.HasPrefix(want[0], "ERROR") {
-			return ""
-		}
-		got := answer(t, ours, record)
-		if *extraRows > 0 && strings.Contains(got[0], "statement timeout") {
-			t.Logf("too slow to compare: %s", sql)
-			return ""
-		}
-		// Folding a CASE can give PostgreSQL's result a type modifier that it does not describe beforehand.
-		if got[0] != want[0] && len(got) == len(want) && slices.Equal(described(t, ours, sql), described(t, theirs, sql)) && !strings.HasPrefix(got[0], "ERROR") {
-			got[0] = want[0]
-		}
-		if !slices.Equal(got, want) {
-			return difference(got, want)
-		}
-		return ""
-	}
+	differs := func(sql string) string { return disagreement(t, ours, theirs, sql) }
 	for range queriesPerRound {
 		if query := generator.Query(); differs(query.String()) != "" {
 			query.Shrink(func(sql string) bool { return differs(sql) != "" })
@@ -97,6 +78,28 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 	if t.Failed() {
 		t.Logf("configuration %s, with these tables:\n%s", c.name, setup)
 	}
+}
+
+// disagreement returns how the two servers' answers differ, or "".
+func disagreement(t *testing.T, ours, theirs *sqlfile.Client, sql string) string {
+	record := sqlfile.NewRecord(sql)
+	want := answer(t, theirs, record)
+	if strings.HasPrefix(want[0], timedOut) {
+		return ""
+	}
+	switch got := answer(t, ours, record); {
+	case slices.Equal(got, want):
+	case strings.HasPrefix(got[0], timedOut):
+		t.Logf("too slow to compare: %s", sql)
+	case strings.HasPrefix(want[0], "ERROR") && !strings.HasPrefix(got[0], "ERROR XX"):
+		// The order of evaluation is free, so we need not meet the row that PostgreSQL fails on.
+		// Its other errors come from shrinking, and from the full joins that it cannot plan.
+	case !strings.HasPrefix(got[0], "ERROR") && slices.Equal(got[1:], want[1:]) && slices.Equal(described(t, ours, sql), described(t, theirs, sql)):
+		// Folding a CASE can give PostgreSQL's result a type modifier that it does not describe beforehand.
+	default:
+		return difference(got, want)
+	}
+	return ""
 }
 
 func described(t *testing.T, client *sqlfile.Client, sql string) (fields []string) {

@@ -38,3 +38,27 @@ select distinct (select a % 2) from t order by (select a % 3);
 select array_agg(distinct (select a % 2) order by (select a % 2) desc) from t;
 --> array_agg:int4[]
 --> {1,0}
+
+-- Grouping sets over grouping sets, where the inner ones shrink their input.
+create temp table many as select n % 2 as a, n % 3 as b, n from generate_series(1, 600) n;
+--> SELECT 600
+--! parquet many
+select b, count(*) from (select b, avg(n) as m from many group by cube (a, b)) s where m > 0 group by rollup (b, m);
+--> b:int4 | count:int8
+--> 0 | 1
+--> 0 | 1
+--> 0 | 1
+--> 0 | 3
+--> 1 | 1
+--> 1 | 1
+--> 1 | 1
+--> 1 | 3
+--> 2 | 1
+--> 2 | 1
+--> 2 | 1
+--> 2 | 3
+--> NULL | 1
+--> NULL | 1
+--> NULL | 1
+--> NULL | 12
+--> NULL | 3
