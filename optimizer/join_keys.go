@@ -51,15 +51,3 @@ func (o *optimizer) extractKeys(root plan.Node) plan.Node {
 		return j
 	})
 }
-
-// keepJoinOrder streams the side whose order Options.JoinOrder asks for.
-func (o *optimizer) keepJoinOrder(root plan.Node) plan.Node {
-	if o.JoinOrder == "" {
-		return root
-	}
-	return rewriteEach(root, func(j *plan.Join) plan.Node {
-		j = plan.Copy(j)
-		j.BuildLeft = j.Kind <= plan.Full && j.Flipped == (o.JoinOrder == "left")
-		return j
-	})
-}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
-	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner/plan"
 )
@@ -88,11 +87,7 @@ func (o *optimizer) simplifyExpr(e *expr.Expr) *expr.Expr {
 }
 
 func (o *optimizer) arrayToList(array, operand *expr.Expr) *expr.Expr {
-	element, _ := array.Type.Elem()
-	args := []*expr.Expr{operand}
-	for _, item := range nested.ReadArray(array.Value.Str).All {
-		args = append(args, expr.Const(item.Value(element.Class()), element))
-	}
+	args := append([]*expr.Expr{operand}, array.Elements()...)
 	if len(args) == 1 {
 		return expr.Bool(false)
 	}

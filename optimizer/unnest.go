@@ -85,7 +85,7 @@ func (u *unnester) scalarAggregate(j *plan.Join, agg *plan.Aggregate, output []p
 			output[i].Expr = expr.If(matches, a.Expr, expr.Null(a.Type))
 		}
 	}
-	join := &plan.Join{Kind: plan.Left, Left: j.Left, Right: grouped, Conds: conds}
+	join := &plan.Join{Kind: plan.Left, Left: j.Left, Right: grouped, Conds: conds, Subquery: j.Subquery}
 	result := &plan.Project{Input: join, Output: append(plan.Passing(j.Left.Columns()), output...)}
 	if j.Kind == plan.Inner {
 		return plan.Filtered(result, j.Conds...)

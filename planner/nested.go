@@ -58,10 +58,19 @@ func isFlatArray(e *expr.Expr) bool {
 
 // variadicElements takes apart the array that follows VARIADIC.
 func (b *binder) variadicElements(array *expr.Expr) []*expr.Expr {
-	if !isFlatArray(array) {
-		unsupported(b.pos(array), "VARIADIC with anything but ARRAY[...]")
+	if isFlatArray(array) {
+		return array.Args
 	}
-	return array.Args
+	if array.Type.Is(types.Unknown) {
+		array = b.cast(array, types.ArrayOf(types.Text))
+	}
+	if !isArray(array.Type) {
+		fail(b.pos(array), pgerr.DatatypeMismatch, "VARIADIC argument must be an array")
+	}
+	if array.Op != expr.OpConst || array.Value.Null {
+		unsupported(b.pos(array), "VARIADIC with anything but ARRAY[...] or an array literal")
+	}
+	return array.Elements()
 }
 
 func (b *binder) subscript(e *ast.Subscript, s *scope) *expr.Expr {

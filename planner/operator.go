@@ -49,7 +49,7 @@ func (b *binder) operatorSyntax(e *ast.Operator, s *scope) *expr.Expr {
 		checkWidth(left, right, e.Pos())
 		return b.compareRows(e.Name, left, right, e.Pos())
 	}
-	left, right := b.operandPair(e.Left, e.Right, s)
+	left, right := b.operandPair(e.Left, e.Right, e.Pos(), s)
 	return b.compareRows(e.Name, left, right, e.Pos())
 }
 
@@ -140,13 +140,13 @@ func (b *binder) operands(e ast.Expr, s *scope) []*expr.Expr {
 }
 
 // operandPair takes two row constructors apart, and leaves any other pair whole.
-func (b *binder) operandPair(left, right ast.Expr, s *scope) (l, r []*expr.Expr) {
+func (b *binder) operandPair(left, right ast.Expr, pos int, s *scope) (l, r []*expr.Expr) {
 	_, leftIsRow := left.(*ast.Row)
 	if _, rightIsRow := right.(*ast.Row); !leftIsRow || !rightIsRow {
 		return []*expr.Expr{b.expr(left, s)}, []*expr.Expr{b.expr(right, s)}
 	}
 	if l, r = b.operands(left, s), b.operands(right, s); len(l) != len(r) {
-		fail(left.Pos(), pgerr.SyntaxError, "unequal number of entries in row expressions")
+		fail(pos, pgerr.SyntaxError, "unequal number of entries in row expressions")
 	}
 	return l, r
 }
@@ -188,7 +188,7 @@ func (b *binder) notDistinct(e *ast.Distinct, s *scope) *expr.Expr {
 			return expr.Test(expr.OpIsNull, b.known(b.expr(pair[0], s)))
 		}
 	}
-	left, right := b.operandPair(e.Left, e.Right, s)
+	left, right := b.operandPair(e.Left, e.Right, e.Pos(), s)
 	tests := make([]*expr.Expr, len(left))
 	for i := range tests {
 		l, r := b.comparable("=", left[i], right[i], e.Pos())

@@ -184,7 +184,7 @@ func (a *attacher) add(p *pending, path []step) {
 		a.node = plan.Extended(a.node, value)
 	case *plan.Join:
 		join := *n
-		join.Left = plan.OneRow()
+		join.Left, join.Subquery = plan.OneRow(), true
 		if reached := guard(path); reached != nil && plan.CanFail(&join) {
 			join.Conds = []*expr.Expr{reached}
 		}

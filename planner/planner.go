@@ -76,6 +76,7 @@ type binder struct {
 	// subqueryNames holds the column name that each scalar subquery lends to a select list.
 	subqueryNames map[*ast.Subquery]string
 	openViews     []*catalog.Table
+	queries       int
 }
 
 func newBinder(ctx context.Context, c Context) *binder {
@@ -101,6 +102,7 @@ func fieldsOf(columns []plan.Column) []types.Field {
 
 // These stop a statement that expands exponentially, as views, CTEs and BETWEEN SYMMETRIC can.
 const (
+	maxQueries = 1 << 14
 	maxColumns = 1 << 19
 	maxExprs   = 1 << 21
 )
@@ -108,9 +110,9 @@ const (
 // checkBudget is called for each query and every so many expressions, so that a long planning can end.
 func (b *binder) checkBudget() {
 	check(b.ctx.Err(), 0)
-	if b.ids.Next > maxColumns || len(b.origins) > maxExprs {
+	if b.queries > maxQueries || b.ids.Next > maxColumns || len(b.origins) > maxExprs {
 		panic(pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
-			WithDetail("It expands to more than %d columns or %d expressions.", maxColumns, maxExprs))
+			WithDetail("It expands to more than %d queries, %d columns or %d expressions.", maxQueries, maxColumns, maxExprs))
 	}
 }
 

@@ -25,6 +25,7 @@ func relationOf(n plan.Node) relation { return relation{n, plan.Refs(n.Columns()
 func (b *binder) query(q *ast.Query, outer *scope) plan.Node { return b.relation(q, outer, false).node }
 
 func (b *binder) relation(q *ast.Query, outer *scope, keepUnknown bool) relation {
+	b.queries++
 	b.checkBudget()
 	outer, clause := b.openWith(q, outer)
 	var r relation

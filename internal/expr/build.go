@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/ursusd/ursusd/internal/types"
+import (
+	"github.com/ursusd/ursusd/internal/nested"
+	"github.com/ursusd/ursusd/internal/types"
+)
 
 // Bool returns TRUE or FALSE.
 func Bool(b bool) *Expr { return Const(types.BoolValue(b), types.Bool) }
@@ -85,4 +88,13 @@ func Negate(e *Expr) *Expr {
 		return And(Map(e.Args, Negate)...)
 	}
 	return Not(e)
+}
+
+// Elements returns the elements of a constant array that is not NULL.
+func (e *Expr) Elements() (elements []*Expr) {
+	t, _ := e.Type.Elem()
+	for _, item := range nested.ReadArray(e.Value.Str).All {
+		elements = append(elements, Const(item.Value(t.Class()), t))
+	}
+	return elements
 }

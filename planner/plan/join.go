@@ -29,6 +29,8 @@ type Join struct {
 	Conds []*expr.Expr
 	// Dependent lets Right use the columns of Left. It is rewritten away before execution.
 	Dependent bool
+	// Subquery notes that the join stands for a subquery in an expression.
+	Subquery bool
 	// Flipped notes that the query wrote the inputs the other way round, as a RIGHT JOIN.
 	Flipped bool
 	// Marker is a Mark join's result. With no Test it says whether there is a

@@ -23,21 +23,27 @@ explain select s_name from shop where exists (select from sale where shop = s_id
 explain select s_name from shop where not exists (select from sale where shop = s_id);
 --> QUERY PLAN:text
 --> Project s_name
--->   Anti Join keys: s_id = shop; builds left
--->     Scan shop; columns (2/3): s_id, s_name
--->     Scan sale; columns (1/5): shop
+-->   Sort row_number
+-->     Anti Join keys: s_id = shop; builds left
+-->       Window row_number := row_number()
+-->         Scan shop; columns (2/3): s_id, s_name
+-->       Scan sale; columns (1/5): shop
 explain select s_name from shop where s_id not in (select shop from sale);
 --> QUERY PLAN:text
 --> Project s_name
--->   Anti Join keys: s_id = shop; builds left
--->     Scan shop; columns (2/3): s_id, s_name
--->     Scan sale; columns (1/5): shop
+-->   Sort row_number
+-->     Anti Join keys: s_id = shop; builds left
+-->       Window row_number := row_number()
+-->         Scan shop; columns (2/3): s_id, s_name
+-->       Scan sale; columns (1/5): shop
 explain select s_name from shop where s_id is not null and s_id not in (select shop from sale where shop > 0);
 --> QUERY PLAN:text
 --> Project s_name
--->   Anti Join keys: s_id = shop; builds left
--->     Scan shop; columns (2/3): s_id, s_name; filter: NOT s_id IS NULL
--->     Scan sale; columns (1/5): shop; filter: shop > 0
+-->   Sort row_number
+-->     Anti Join keys: s_id = shop; builds left
+-->       Window row_number := row_number()
+-->         Scan shop; columns (2/3): s_id, s_name; filter: NOT s_id IS NULL
+-->       Scan sale; columns (1/5): shop; filter: shop > 0
 explain select s_name, (select count(*) from sale where shop = s_id) from shop;
 --> QUERY PLAN:text
 --> Project s_name, count#2 := COALESCE(count, 0)

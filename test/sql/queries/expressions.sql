@@ -67,6 +67,9 @@ select int4('12'), text(12), float8(1), date('2001-02-03'), interval '1' year, i
 select make_interval(days => 2), make_interval(1, hours => 3), concat(1, 'a', null), concat_ws('-', variadic array['a', 'b']);
 --> make_interval:interval | make_interval:interval | concat:text | concat_ws:text
 --> 2 days | 1 year 03:00:00 | 1a | a-b
+select concat(variadic '{a,b}'::text[]), jsonb_extract_path('{"a": 1}', variadic '{a}');
+--> concat:text | jsonb_extract_path:jsonb
+--> ab | 1
 select pg_typeof('x'), pg_typeof(null), pg_typeof(1 + 1::int8), pg_typeof(current_date), pg_typeof(localtimestamp(0)), pg_typeof(current_user);
 --> pg_typeof:regtype | pg_typeof:regtype | pg_typeof:regtype | pg_typeof:regtype | pg_typeof:regtype | pg_typeof:regtype
 --> unknown | unknown | bigint | date | timestamp without time zone | name

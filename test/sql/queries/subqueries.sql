@@ -403,6 +403,13 @@ select distinct k in (select k from c) from a order by k in (select k from c);
 select array_agg(distinct (select z from c where c.k = a.k) order by (select z from c where c.k = a.k) desc) from a;
 --> array_agg:int4[]
 --> {NULL,200,100}
+-- The outer rows keep their order
+select n, (select count(*) from generate_series(1, 1000) g where g % 10 = n) from (values (3), (1), (2)) v (n) limit 1;
+--> n:int4 | count:int8
+--> 3 | 100
+select n, (select g from generate_series(1, 1000) g where g > n order by g limit 1) from (values (3), (1), (2)) v (n) limit 1;
+--> n:int4 | g:int4
+--> 3 | 4
 -- In other places
 select k from a order by (select count(*) from b where b.k = a.k), k, x;
 --> k:int4
