@@ -136,7 +136,7 @@ func (g *Generator) selection(output []kind, outer scope, depth int, alike bool)
 	var own scope
 	windowed := g.chance(15)
 	if windowed {
-		from, own = g.alias(g.table(outer), tableColumns)
+		from, own = g.alias(g.table(outer, true), tableColumns)
 	} else {
 		from, own = g.from(outer, depth)
 	}
@@ -253,18 +253,18 @@ func (g *Generator) source(outer scope, depth int, lateral string) (*Node, scope
 		output := append(g.outputKinds(), integer)
 		return g.alias(piece(lateral+"(%s)", g.query(output, outer, depth-1, true)), numbered(output))
 	}
-	return g.alias(g.table(outer), tableColumns)
+	return g.alias(g.table(outer, false), tableColumns)
 }
 
 // table returns a table. A large one is read once, and not for each row of an outer query.
-func (g *Generator) table(outer scope) *Node {
+func (g *Generator) table(outer scope, uniqueID bool) *Node {
 	switch {
 	case !g.large:
 		return verbatim(pick(g, tableNames))
 	case g.largeUsed || len(outer) > 0:
 		return verbatim(pick(g, tableNames[1:]))
 	}
-	if g.largeUsed = true; g.chance(70) {
+	if g.largeUsed = true; uniqueID || g.chance(70) {
 		return verbatim("t1")
 	}
 	return typed("", g.fill("(select x.id, x.a, y.b, x.l, y.n, x.f, y.s, x.d, y.m, x.p from t1 x {join|left join|full join} t1 y on "+
