@@ -71,12 +71,15 @@ func (o *optimizer) copyCTEs(root plan.Node) plan.Node {
 			filtersCanFail(with) || aggregatingReaders(with) != nil {
 			return with
 		}
-		return inlined(with, func() plan.Node {
-			var defined []plan.Column
-			plan.Walk(with.Def, func(n plan.Node) { defined = append(defined, plan.Defined(n)...) })
-			return o.renumbered(with.Def, defined)
-		})
+		return o.copied(with)
 	})
+}
+
+// copied returns the body of with, with a copy of the definition for each reader.
+func (o *optimizer) copied(with *plan.With) plan.Node {
+	var defined []plan.Column
+	plan.Walk(with.Def, func(n plan.Node) { defined = append(defined, plan.Defined(n)...) })
+	return inlined(with, func() plan.Node { return o.renumbered(with.Def, defined) })
 }
 
 func cheapToRepeat(def plan.Node) bool {

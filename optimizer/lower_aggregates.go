@@ -142,5 +142,11 @@ func (o *optimizer) lowerApart(agg *plan.Aggregate, groups [][]plan.AggregateCal
 			with.Body = &plan.Join{Kind: plan.Inner, Left: with.Body, Right: lowered, Conds: plan.Matching(keys, own)}
 		}
 	}
+	// Scanning a table again is cheaper than keeping its rows, and no one first stage serves two DISTINCTs.
+	isJoin := func(n plan.Node) bool { return len(n.Inputs()) > 1 }
+	distinct := keep(groups, func(calls []plan.AggregateCall) bool { return calls[0].Distinct })
+	if o.on(inlineCTEs) && len(distinct) > 1 && !plan.Any(with.Def, isJoin) && cheapToRepeat(with.Def) {
+		return o.copied(with)
+	}
 	return with
 }

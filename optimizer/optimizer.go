@@ -67,6 +67,7 @@ var passes = []pass{
 	{required, (*optimizer).bindParams},
 	{foldConstants, (*optimizer).foldConstants},
 	{simplify, (*optimizer).simplify},
+	{simplify, (*optimizer).unpivot},
 	{inlineCTEs, (*optimizer).inlineCTEs},
 	// Filters sink before decorrelation, which may put the outer rows behind a With.
 	{pushFilters, (*optimizer).pushFilters},

@@ -31,6 +31,8 @@ type aggregation struct {
 	samples []sample
 	calls   []aggregateCall
 
+	// isOrdered says that one table must see every row, in order.
+	isOrdered  bool
 	workers    locals[localAggregation]
 	finished   []*groupTable // tables with no group in common, or
 	partitions [][]*vector.Batch
@@ -86,10 +88,11 @@ const (
 )
 
 func (a *aggregation) prepare(ctx context.Context) (int, error) {
-	input, inOrder := a.input, a.x.MaintainOrder && len(a.Keys) > 0
-	if inOrder = inOrder || slices.ContainsFunc(a.calls, func(c aggregateCall) bool {
+	input := a.input
+	a.isOrdered = a.x.MaintainOrder && len(a.Keys) > 0 || slices.ContainsFunc(a.calls, func(c aggregateCall) bool {
 		return c.function.OrderSensitive || c.function.WithinGroup
-	}); inOrder {
+	})
+	if a.isOrdered {
 		input = a.x.inOrder(input, a.account)
 	}
 	if err := a.x.drain(ctx, input, aggregationSink{a}, a.account); err != nil {

@@ -17,6 +17,10 @@ type localAggregation struct {
 	table      *groupTable
 	partitions [][]*vector.Batch // partial states that have left the table
 	hasher     keys.Hasher
+	// rows counts those added since the last flush, flushed the groups that have left, and distinct their keys.
+	rows, flushed int
+	distinct      keys.Sketch
+	lists         [1 << partitionBits][]uint32
 }
 
 func (s aggregationSink) open(w *worker) localSink {
@@ -35,7 +39,25 @@ func (l *localAggregation) push(b *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	return l.table.add(inputs, b.Rows)
+	if err := l.table.add(inputs, b.Rows); err != nil {
+		return err
+	}
+	if l.rows += b.Rows; l.shouldFlush() {
+		return l.flush()
+	}
+	return nil
+}
+
+// cachedGroups is about how many groups a core's caches hold.
+const cachedGroups = 1 << 16
+
+// shouldFlush reports whether the table has outgrown the caches while nearly
+// every row makes a group. Partitions are then cheaper to group, until the
+// same keys turn out to be flushed again and again.
+func (l *localAggregation) shouldFlush() bool {
+	groups := l.table.groups
+	return groups > cachedGroups && groups > l.rows/4*3 && l.table.keys.IsHashing() && !l.isOrdered &&
+		float64(l.flushed) <= 1.5*l.distinct.Distinct()
 }
 
 // flushGroups is how many groups are cut into partitions at a time.
@@ -46,12 +68,15 @@ func (l *localAggregation) flush() error {
 	if l.partitions == nil {
 		l.partitions = make([][]*vector.Batch, 1<<partitionBits)
 	}
-	var lists [1 << partitionBits][]uint32
+	lists := &l.lists
+	l.rows, l.flushed = 0, l.flushed+l.table.groups
 	var ids []uint32
 	for from := 0; from < l.table.groups; from += flushGroups {
 		for end, at := min(from+flushGroups, l.table.groups), from; at < end; at += DefaultBatchSize {
 			ids = vector.Sequence(ids, at, min(DefaultBatchSize, end-at))
-			for i, hash := range l.hasher.Hash(l.keyClasses, l.table.keysOf(ids), len(ids)) {
+			hashes := l.hasher.Hash(l.keyClasses, l.table.keysOf(ids), len(ids))
+			l.distinct = l.distinct.With(hashes, nil)
+			for i, hash := range hashes {
 				p := keys.Partition(hash, partitionBits)
 				lists[p] = append(lists[p], ids[i])
 			}
@@ -61,8 +86,10 @@ func (l *localAggregation) flush() error {
 				continue
 			}
 			state := l.table.export(list)
-			part := vector.NewBatch(len(state.Columns))
-			part.Append(state)
+			part := &vector.Batch{Rows: state.Rows}
+			for _, column := range state.Columns {
+				part.Columns = append(part.Columns, column.Clone())
+			}
 			if err := l.account.pool.Reserve(part.Size()); err != nil {
 				return err
 			}

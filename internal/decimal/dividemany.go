@@ -1,12 +1,16 @@
 package decimal
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // leadingGroups finds the first base-10,000 digit of 64-bit coefficients at one
 // scale. It has an entry for each count of decimal digits.
 type leadingGroups [MaxPow64 + 2]struct {
 	weight         int
 	times, divisor uint64
+	reciprocal     uint64 // of divisor, in units of 2^-64, rounded down
 }
 
 func (g *leadingGroups) prepare(scale int) {
@@ -15,16 +19,16 @@ func (g *leadingGroups) prepare(scale int) {
 		weight := (digits - scale - 1) >> 2
 		below := scale + weight*groupDigits
 		g[digits].weight, g[digits].times, g[digits].divisor = weight, Pow10[max(-below, 0)].Lo, Pow10[max(below, 0)].Lo
+		g[digits].reciprocal = math.MaxUint64 / g[digits].divisor
 	}
 }
 
 func (g *leadingGroups) of(x uint64) (weight int, first uint64) {
 	digits := bits.Len64(x) * 1233 >> 12 // as in Int128.Digits
-	if x >= Pow10[digits].Lo {
-		digits++
-	}
-	entry := &g[digits]
-	return entry.weight, x * entry.times / entry.divisor
+	entry := &g[digits+1+int(int64(x-Pow10[digits].Lo)>>63)]
+	x *= entry.times
+	first, _ = bits.Mul64(x, entry.reciprocal) // at most one too small
+	return entry.weight, first + 1 - (x-first*entry.divisor-entry.divisor)>>63
 }
 
 func magnitude(x int64) uint64 { return uint64(max(x, -x)) }
@@ -54,11 +58,8 @@ func DivMany(out []Int128, shown []uint8, x, y []int64, xScale, yScale int) (sca
 		hi, lo, fits := mulWord(uint64(Pow10[shift].Hi), Pow10[shift].Lo, magnitude(x[i]))
 		lo, carry := bits.Add64(lo, divisor/2, 0) // rounds half away from zero
 		hi += carry
-		var high uint64
-		if hi >= divisor {
-			high, hi = hi/divisor, hi%divisor
-		}
-		low, _ := bits.Div64(hi, lo, divisor)
+		high := hi / divisor
+		low, _ := bits.Div64(hi-high*divisor, lo, divisor)
 		high, low, stillFits := mulWord(high, low, Pow10[padding].Lo)
 		if !fits || !stillFits {
 			return 0, false

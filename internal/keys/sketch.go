@@ -21,27 +21,33 @@ func NewSketch(class types.Class, column *vector.Vector) (s Sketch) {
 		column = column.Dict
 	}
 	var hasher Hasher
-	var mask vector.Bitmap
-	var lesser []int64
 	chunks([]*vector.Vector{column}, 0, column.Len(), func(part []*vector.Vector, _, n int) {
-		hashes, bar := simd.Cast[int64](hasher.Hash([]types.Class{class}, part, n)), int64(math.MaxInt64-1)
-		if len(s) == sketchSize {
-			bar = s[sketchSize-1]
-		}
-		mask = vector.Sized(mask, vector.Words(n))
-		simd.Between(mask, hashes, math.MinInt64, bar)
-		mask.AndNot(part[0].Nulls)
-		// Columns of few values would send every row to the sort, so repeats are dropped first.
-		var recent [4 * sketchSize]int64
-		lesser = lesser[:0]
-		for row := range mask.Ones {
-			if seen := &recent[uint64(hashes[row])>>20%uint64(len(recent))]; *seen != hashes[row]|1 {
-				*seen, lesser = hashes[row]|1, append(lesser, hashes[row])
-			}
-		}
-		s = s.Merge(lesser)
+		s = s.With(hasher.Hash([]types.Class{class}, part, n), part[0].Nulls)
 	})
 	return slices.Clone(s)
+}
+
+// With returns s, which it may reuse, with the hashes that skip does not mark.
+func (s Sketch) With(hashes []uint64, skip vector.Bitmap) Sketch {
+	signed, bar := simd.Cast[int64](hashes), int64(math.MaxInt64-1)
+	if len(s) == sketchSize {
+		bar = s[sketchSize-1]
+	}
+	mask := make(vector.Bitmap, vector.Words(len(hashes)))
+	simd.Between(mask, signed, math.MinInt64, bar)
+	mask.AndNot(skip)
+	// Columns of few values would send every row to the sort, so repeats are dropped first.
+	var recent [4 * sketchSize]int64
+	before := len(s)
+	for row := range mask.Ones {
+		if seen := &recent[hashes[row]>>20%uint64(len(recent))]; *seen != signed[row]|1 {
+			*seen, s = signed[row]|1, append(s, signed[row])
+		}
+	}
+	if len(s) == before {
+		return s
+	}
+	return s.Merge(nil)
 }
 
 // Merge returns the sketch of both, and may reuse s.

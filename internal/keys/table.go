@@ -82,6 +82,9 @@ func (t *Table) Keys(out []*vector.Vector, ids []uint32) {
 	}
 }
 
+// IsHashing reports whether keys are found by hash, which slows as the table outgrows the processor's caches.
+func (t *Table) IsHashing() bool { return t.mode >= packed }
+
 // Ascending returns the keys in the order of their ids, if there is one
 // integer key and that order is rising.
 func (t *Table) Ascending() (*vector.Vector, bool) {

@@ -1,6 +1,10 @@
 package vector
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ursusd/ursusd/internal/memory"
+)
 
 // The methods here let a file format's decoder fill a vector without copying.
 
@@ -14,9 +18,9 @@ func (v *Vector) Wrap(layout Layout, raw []byte) {
 func (v *Vector) HeapSpace(n int) (space []byte, heap, offset int) {
 	heap = len(v.own.heaps) - 1
 	if heap < 0 {
-		heap = v.AdoptHeap(make([]byte, 0, max(minHeap, n)))
+		heap = v.AdoptHeap(memory.Slice[byte](max(minHeap, n))[:0])
 	} else if last := v.own.heaps[heap]; len(last)+n > cap(last) {
-		heap = v.AdoptHeap(make([]byte, 0, max(min(2*cap(last), maxHeap), n+n/8)))
+		heap = v.AdoptHeap(memory.Slice[byte](max(min(2*cap(last), maxHeap), n+n/8))[:0])
 	}
 	offset = len(v.own.heaps[heap])
 	v.own.heaps[heap] = v.own.heaps[heap][:offset+n]
@@ -60,7 +64,7 @@ func (v *Vector) Clone() *Vector {
 			long += w.Len() * int(Bit(w.Len() > MaxInline))
 		}
 		if long <= maxCloneHeap {
-			c.AdoptHeap(make([]byte, 0, long))
+			c.AdoptHeap(memory.Slice[byte](long)[:0])
 		}
 	}
 	c.Append(v)

@@ -72,3 +72,9 @@ select code, count(distinct small), count(distinct label), sum(100 / small) filt
 --> c4 | 97 | 8000 | 35863
 select sum(id * 100000) from big;
 --> ERROR 22003: integer out of range
+select sum(x), count(*), sum(x * n) from big, unnest(array[price, small, null]) with ordinality as u(x, n);
+--> sum:numeric | count:int8 | sum:numeric
+--> 1744443.30 | 120000 | 3488886.30
+select count(*), sum(c), max(k) from (select (n % 140000)::text as k, count(*) as c from generate_series(1, 300000) as n group by 1) q;
+--> count:int8 | sum:numeric | max:text
+--> 140000 | 300000 | 99999
