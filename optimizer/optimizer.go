@@ -67,9 +67,11 @@ var passes = []pass{
 	{required, (*optimizer).bindParams},
 	{foldConstants, (*optimizer).foldConstants},
 	{simplify, (*optimizer).simplify},
+	{simplify, (*optimizer).unpivot},
 	{inlineCTEs, (*optimizer).inlineCTEs},
 	// Filters sink before decorrelation, which may put the outer rows behind a With.
 	{pushFilters, (*optimizer).pushFilters},
+	{inlineCTEs, (*optimizer).copyCTEs},
 	{required, (*optimizer).decorrelate},
 	// Subqueries are now plain joins, for filters to cross and to be inferred across.
 	{pushFilters, (*optimizer).pushAndInferFilters},
