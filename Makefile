@@ -9,7 +9,7 @@ LINTER_VERSION := 2.12.2
 SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
-.PHONY: build run test lint record bench answers postgres
+.PHONY: build run test lint record bench bench-writes answers postgres
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -18,8 +18,9 @@ build:
 run: build
 	@bin/ursusd sql -- "$$SQL"
 
-test: lint postgres
+test: lint postgres build
 	go test -timeout 15m ./...
+	$(PYTHON)/pytest -q test/lake
 	go -C bench test ./...
 
 lint: $(LINTER) $(PYTHON)/mypy
@@ -27,7 +28,7 @@ lint: $(LINTER) $(PYTHON)/mypy
 	for module in $(MODULES); do (cd $$module && $(LINTER) run ./...) || exit 1; done
 	$(PYTHON)/ruff check .
 	$(PYTHON)/ruff format --check .
-	$(PYTHON)/mypy --strict bench
+	$(PYTHON)/mypy --strict bench test/lake/server.py
 
 # make record FILES=test/sql/joins.sql
 record: postgres
@@ -36,6 +37,10 @@ record: postgres
 # make bench ARGS='--suite tpch --scale 1'
 bench:
 	go -C bench run . $(ARGS)
+
+# make bench-writes ARGS='--postgres postgres://localhost/scratch'
+bench-writes: build $(PYTHON)/mypy
+	PYTHONPATH=test/lake $(PYTHON)/python bench/writes.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
 
 # TPC-H and TPC-DS through psql, on ursusd and on PostgreSQL.
 SCALE ?= 0.1
@@ -60,4 +65,4 @@ endif
 
 $(PYTHON)/mypy:
 	python3 -m venv $(TOOLS)/python
-	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow deltalake
+	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow deltalake pytest 'psycopg[binary]'

@@ -1,0 +1,48 @@
+"""Runs bin/ursusd as a process of its own."""
+
+import os
+import re
+import secrets
+import subprocess
+import threading
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg
+
+BINARY = Path(__file__).parents[2] / "bin" / "ursusd"
+
+
+class Server:
+    def __init__(self, data: Path, state: Path) -> None:
+        password = secrets.token_hex()
+        self.process = subprocess.Popen(
+            [BINARY, "--data", data, "--state", state, "--listen", "127.0.0.1:0"],
+            env=os.environ | {"URSUS_PASSWORD": password},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        assert self.process.stderr
+        greeting = self.process.stderr.readline()
+        threading.Thread(target=self.process.stderr.read, daemon=True).start()
+        address = re.search(r"address=(\S+)", greeting)
+        assert address, greeting
+        self.url = f"postgres://ursus:{password}@{address[1]}/ursus?sslmode=disable"
+
+    def connect(self) -> psycopg.Connection[tuple[Any, ...]]:
+        return psycopg.connect(self.url, autocommit=True, prepare_threshold=None)
+
+    def peak_megabytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) // 1024
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
