@@ -1,5 +1,7 @@
 package catalog
 
+import "github.com/ursusd/ursusd/internal/types"
+
 // Definition is the part of an object that only SQL gives a meaning. A catalog just keeps it.
 // Expressions and queries are SQL text.
 type Definition struct {
@@ -7,13 +9,87 @@ type Definition struct {
 	Comment string `json:"comment,omitempty"`
 	// View is the SELECT of a view or a materialized view.
 	View string `json:"view,omitempty"`
-	// Homes gives the schema that each bare table name in View meant when the view was defined.
-	Homes map[string]string `json:"homes,omitempty"`
+	// Bindings say what the names in View, or in a function's body, meant when it was defined.
+	Bindings []Binding `json:"bindings,omitempty"`
+	// Unpopulated marks a materialized view that awaits its REFRESH.
+	Unpopulated bool `json:"unpopulated,omitempty"`
+	// DropOnCommit and EmptyOnCommit are a temporary table's.
+	DropOnCommit  bool `json:"-"`
+	EmptyOnCommit bool `json:"-"`
+	// Dropped marks the public schema as gone. Storage always has one.
+	Dropped bool `json:"dropped,omitempty"`
+	// Each of these is set for objects of its kind.
+	Index    *Index    `json:"index,omitempty"`
+	Sequence *Sequence `json:"sequence,omitempty"`
+	Function *Function `json:"function,omitempty"`
 	// Constraints are all that a change to a table's rows must keep, unique indexes included.
 	Constraints []Constraint `json:"constraints,omitempty"`
 }
 
-// ColumnDefinition is the same for a column.
+// Binding ties a name in SQL text to an object, whatever that is called by now.
+type Binding struct {
+	// Written is the name as the text has it, quoted where need be.
+	Written    string    `json:"written"`
+	IsFunction bool      `json:"isFunction,omitempty"`
+	Object     Reference `json:"object"`
+	// Columns are those that the text can see of a relation in FROM. They fix what `*` means.
+	Columns []BoundColumn `json:"columns,omitempty"`
+}
+
+// BoundColumn is a column that the text knows as Written, and its relation as Name.
+type BoundColumn struct {
+	Written string `json:"written"`
+	Name    string `json:"name"`
+	Used    bool   `json:"used,omitempty"`
+}
+
+// Index describes an index, which holds no data. Its table is the first object that it needs.
+// A unique one has a Constraint of the same name on that table.
+type Index struct {
+	Method string `json:"method"`
+	// Keys and Included are expressions, most often a column's name.
+	Keys      []string `json:"keys"`
+	Included  []string `json:"included,omitempty"`
+	Condition string   `json:"condition,omitempty"`
+	Unique    bool     `json:"unique,omitempty"`
+	// OfConstraint marks the index of a PRIMARY KEY or UNIQUE constraint.
+	OfConstraint bool `json:"ofConstraint,omitempty"`
+}
+
+// Sequence describes a sequence.
+type Sequence struct {
+	Type      types.Type `json:"type"`
+	Start     int64      `json:"start"`
+	Increment int64      `json:"increment"`
+	Min       int64      `json:"min"`
+	Max       int64      `json:"max"`
+	Cycle     bool       `json:"cycle,omitempty"`
+	// Column, if set, owns the sequence. It is of the one object that the sequence needs.
+	Column string `json:"column,omitempty"`
+	// First is the first value of the present count. A restart begins another
+	// count under an ID of its own, Counter, so that a rollback finds the old one intact.
+	First   int64 `json:"first"`
+	Counter ID    `json:"counter,omitempty"`
+}
+
+// Function describes a function in SQL. The object's Columns are those of a result that has several.
+type Function struct {
+	Params []Param    `json:"params,omitempty"`
+	Result types.Type `json:"result"`
+	IsSet  bool       `json:"isSet,omitempty"`
+	Strict bool       `json:"strict,omitempty"`
+	// Body is one query.
+	Body string `json:"body"`
+}
+
+// Param is an input of a function. Its Name and Default may be empty.
+type Param struct {
+	Name    string     `json:"name,omitempty"`
+	Type    types.Type `json:"type"`
+	Default string     `json:"default,omitempty"`
+}
+
+// ColumnDefinition is Definition for a column.
 type ColumnDefinition struct {
 	Comment string `json:"comment,omitempty"`
 	// Default is nextval('...') for a serial or an identity column.
@@ -45,8 +121,9 @@ const (
 
 // Constraint is a rule on a table's rows.
 type Constraint struct {
-	Name string         `json:"name"`
-	Kind ConstraintKind `json:"kind"`
+	Name    string         `json:"name"`
+	Kind    ConstraintKind `json:"kind"`
+	Comment string         `json:"comment,omitempty"`
 	// Columns are a key's. Expressions stand in their place in a unique index that has any.
 	Columns     []string `json:"columns,omitempty"`
 	Expressions []string `json:"expressions,omitempty"`

@@ -54,7 +54,7 @@ func (b *binder) apply(c candidate, args []*expr.Expr, pos int) resolved {
 		r.args[i] = arg
 	}
 	for i, value := range sig.Defaults {
-		if place := len(sig.Args) - len(sig.Defaults) + i; r.args[place] == nil {
+		if place := len(sig.Args) - len(sig.Defaults) + i; r.args[place] == nil && !isKind[*sqlFunction](c.fn) {
 			r.args[place] = expr.Const(value, g.resolve(sig.Args[place], pos))
 		}
 	}
@@ -62,15 +62,15 @@ func (b *binder) apply(c candidate, args []*expr.Expr, pos int) resolved {
 }
 
 // overloadsOf returns the functions that a call may name. Those behind syntax cannot be called.
-func overloadsOf(call *ast.Call) []fn.Function {
-	if strings.HasPrefix(call.Name, "$") || call.Schema != "" && call.Schema != "pg_catalog" && call.Schema != "information_schema" {
-		return nil
+func (b *binder) overloadsOf(call *ast.Call) (builtIn []fn.Function) {
+	if !strings.HasPrefix(call.Name, "$") && (call.Schema == "" || call.Schema == "pg_catalog" || call.Schema == "information_schema") {
+		builtIn = fn.Overloads(call.Name)
 	}
-	return fn.Overloads(call.Name)
+	return b.withSQLFunctions(builtIn, call)
 }
 
 func (b *binder) resolveCall(call *ast.Call, args []*expr.Expr) resolved {
-	argTypes, overloads := expr.ArgTypes(args), overloadsOf(call)
+	argTypes, overloads := expr.ArgTypes(args), b.overloadsOf(call)
 	chosen := choose(argTypes, candidatesFor(overloads, len(args), call.ArgNames))
 	if len(chosen) == 1 {
 		return b.apply(chosen[0], args, call.Pos())
@@ -126,6 +126,8 @@ func (b *binder) functionCall(call *ast.Call, s *scope) *expr.Expr {
 	switch f := r.fn.(type) {
 	case *fn.Aggregate:
 		return b.aggregateCall(call, r, s)
+	case *sqlFunction:
+		return b.sqlFunctionCall(call, r, s)
 	case *fn.Window:
 		if call.Over == nil {
 			fail(call.Pos(), pgerr.WrongObjectType, "window function %s requires an OVER clause", call.Name)
@@ -147,7 +149,7 @@ func (b *binder) functionCall(call *ast.Call, s *scope) *expr.Expr {
 func (b *binder) typeNameCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
 	t, ok := types.ByName(call.Name)
 	if !ok || len(args) != 1 || t.Info().Category == 'P' || t.Is(types.Unknown) ||
-		exactMatch(expr.ArgTypes(args), candidatesFor(overloadsOf(call), 1, nil)) != nil {
+		exactMatch(expr.ArgTypes(args), candidatesFor(b.overloadsOf(call), 1, nil)) != nil {
 		return nil
 	}
 	checkPlainCall(call)

@@ -115,6 +115,8 @@ func (b *binder) typeLiteral(e *expr.Expr, t types.Type) *expr.Expr {
 		fail(b.pos(e), pgerr.CannotCoerce, "cannot cast type unknown to %s", t)
 	case e.Value.Null:
 		return expr.Null(t.Bare())
+	case t.Is(types.Regclass):
+		return b.regclass(e.Value.Str, b.pos(e))
 	case t.Is(types.Interval):
 		// The modifier says what a bare number means: INTERVAL '1' YEAR.
 		return b.input(e.Value.Str, t, b.pos(e))

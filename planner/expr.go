@@ -21,6 +21,9 @@ func (b *binder) expr(e ast.Expr, s *scope) *expr.Expr {
 	if b.origins[bound] = e; len(b.origins)%1024 == 0 {
 		b.checkBudget()
 	}
+	if r := b.recorder(); r != nil {
+		r.exprs = append(r.exprs, boundExpr{e, bound})
+	}
 	switch e.(type) {
 	case *ast.Subquery, *ast.Quantified:
 		b.noteTwins(e, bound, s.level)
@@ -133,7 +136,10 @@ func (b *binder) literal(l *ast.Literal) *expr.Expr {
 func undetermined(t types.Type) bool { return t.OID == 0 || t.Is(types.Unknown) }
 
 func (b *binder) param(p *ast.Param) *expr.Expr {
-	if p.Number < 1 || p.Number > maxParams || len(b.openViews) > 0 {
+	if params := b.body().params; p.Number >= 1 && p.Number <= len(params) {
+		return params[p.Number-1].Ref()
+	}
+	if p.Number < 1 || p.Number > maxParams || len(b.bodies) > 0 {
 		fail(p.Pos(), pgerr.UndefinedParameter, "there is no parameter $%d", p.Number)
 	}
 	for len(b.params) < p.Number {

@@ -1,15 +1,14 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ursusd/ursusd/catalog"
-	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner/plan"
-	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -62,6 +61,9 @@ func (b *binder) table(table ast.Table, s *scope) source {
 		node := b.query(t.Query, visible)
 		return source{node, []*item{b.newItem(s, "", t.Alias, node.Columns())}, t.Lateral}
 	case *ast.FunctionTable:
+		if inlined, ok := b.inlinedTable(t, s); ok {
+			return inlined
+		}
 		return b.functionTable(t, s)
 	}
 	return b.join(table.(*ast.Join), s)
@@ -73,12 +75,10 @@ func (b *binder) namedTable(t *ast.NamedTable, s *scope) source {
 	var schema string
 	if c := s.findCTE(t.Name.Name); c != nil && t.Name.Schema == "" {
 		node, columns = b.readCTE(c, t.Name.Pos, s)
-	} else if table := b.findTable(t.Name, s); table.Source == nil {
-		node, schema = b.view(table, t.Name.Pos), table.Schema
-		columns = node.Columns()
 	} else {
-		columns, schema = b.columnsFor(table.Fields), table.Schema
-		node = &plan.Scan{Table: table, Fields: columns, Output: columns}
+		table := b.findTable(t.Name, s)
+		node, schema = b.read(table, t.Name.Pos), cmp.Or(t.Name.Schema, table.Schema)
+		columns = b.boundColumns(t.Name, table, node.Columns())
 	}
 	it := b.newItem(s, t.Name.Name, t.Alias, columns)
 	if it.table = t.Name.Name; t.Alias.Name == "" {
@@ -108,9 +108,10 @@ func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
 	schemas := []string{name.Schema}
 	if name.Schema == "" {
 		schemas = append([]string{"pg_temp"}, b.Env.SearchPath...)
-		if n := len(b.openViews); n > 0 && b.openViews[n-1].Homes[name.Name] != "" {
-			schemas = []string{b.openViews[n-1].Homes[name.Name]}
-		}
+	}
+	if binding := b.binding(name); binding != nil {
+		bound := binding.Object.Find(b.Catalog)
+		schemas, name.Name = []string{bound.Schema}, bound.Name
 	}
 	for _, schema := range schemas {
 		table, err := b.Catalog.Table(b.ctx, schema, name.Name)
@@ -143,42 +144,6 @@ func (b *binder) tableNames(missing ast.TableName, searched []string, s *scope) 
 	return names
 }
 
-// view plans a view's definition under the view's own column names.
-func (b *binder) view(view *catalog.Table, pos int) plan.Node {
-	if slices.ContainsFunc(b.openViews, func(open *catalog.Table) bool { return open.Schema == view.Schema && open.Name == view.Name }) {
-		fail(0, pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name)
-	}
-	b.openViews = append(b.openViews, view)
-	node, err := b.viewQuery(view)
-	b.openViews = b.openViews[:len(b.openViews)-1]
-	if err != nil {
-		// Its position is in the view's text, not the statement's.
-		moved := *pgerr.From(err)
-		moved.Position = pos
-		panic(&moved)
-	}
-	columns := slices.Clone(node.Columns())
-	for i, field := range view.Fields {
-		if i >= len(columns) || !columns[i].Type.Is(field.Type) {
-			fail(pos, pgerr.InvalidObjectDefinition, `view "%s" no longer yields its column "%s"`, view.Name, field.Name)
-		}
-		columns[i].Name = field.Name
-	}
-	return &plan.Project{Input: node, Output: plan.Passing(columns[:len(view.Fields)])}
-}
-
-func (b *binder) viewQuery(view *catalog.Table) (_ plan.Node, err error) {
-	defer catch(&err)
-	statements, err := sqlfront.Parse(view.View)
-	check(err, 0)
-	if len(statements) == 1 {
-		if q, ok := statements[0].(*ast.Query); ok {
-			return b.query(q, &scope{level: &level{}}), nil
-		}
-	}
-	return nil, pgerr.New(pgerr.InvalidObjectDefinition, `the definition of view "%s" is not a query`, view.Name)
-}
-
 // sample keeps each row with the given probability, under either method.
 func (b *binder) sample(node plan.Node, sample *ast.Sample, s *scope) plan.Node {
 	pos := sample.Pos
@@ -190,12 +155,7 @@ func (b *binder) sample(node plan.Node, sample *ast.Sample, s *scope) plan.Node 
 	}
 	float := func(f float64) *expr.Expr { return expr.Const(types.Value{Float: f}, types.Float8) }
 	constant := func(arg ast.Expr, name string, code pgerr.Code) float64 {
-		e := b.argumentOf(name, b.expr(arg, s), types.Float8)
-		if e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn || e.Op == expr.OpParam }) {
-			unsupported(b.pos(e), "an argument of %s that is not a constant", name)
-		}
-		value, err := eval.Constant(e, b.Env)
-		check(err, 0)
+		value := b.constant(b.argumentOf(name, b.expr(arg, s), types.Float8), name)
 		if value.Null {
 			fail(0, code, "%s parameter cannot be null", name)
 		}

@@ -75,8 +75,12 @@ type binder struct {
 	collations collations
 	// subqueryNames holds the column name that each scalar subquery lends to a select list.
 	subqueryNames map[*ast.Subquery]string
-	openViews     []*catalog.Table
 	queries       int
+	// bodies lists the views and functions whose text is being bound, innermost last.
+	bodies []body
+	// functions is nil until the first call is bound.
+	functions map[string][]*catalog.Object
+	recording *recording // or nil
 }
 
 func newBinder(ctx context.Context, c Context) *binder {

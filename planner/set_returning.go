@@ -153,6 +153,9 @@ func (b *binder) tableFunction(f ast.TableFunction, s *scope) (plan.ExpandCall, 
 	}
 	r := b.resolveCall(call, b.arguments(call, s))
 	checkPlainCall(call)
+	if !isKind[*fn.SetReturning](r.fn) {
+		unsupported(call.Pos(), "in FROM, a function that has the name of a built-in set-returning one")
+	}
 	if set := r.fn.(*fn.SetReturning); len(set.Columns) == 0 {
 		r.result = recordType(r.result, f)
 	} else if f.Columns != nil {

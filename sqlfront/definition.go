@@ -1,7 +1,6 @@
 package sqlfront
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -10,42 +9,73 @@ import (
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
-// definition converts the statements that define or fill relations.
+// definition converts the statements that define or maintain objects.
 func (c *converter) definition(n *pg.Node) ast.Statement {
 	switch s := n.Node.(type) {
+	case *pg.Node_CreateSchemaStmt:
+		create := s.CreateSchemaStmt
+		c.refuseIf(len(create.SchemaElts) > 0, "a statement within CREATE SCHEMA")
+		return &ast.CreateSchema{Command: "CREATE SCHEMA", Name: create.Schemaname, Owner: create.Authrole.GetRolename(), IfNotExists: create.IfNotExists}
 	case *pg.Node_CreateStmt:
 		return c.createTable(s.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
-		create := s.CreateTableAsStmt
-		c.refuseIf(create.Objtype != pg.ObjectType_OBJECT_TABLE, "CREATE MATERIALIZED VIEW")
-		return c.createTableAs(create.Into, c.subquery(create.Query), create.IfNotExists)
+		return c.createFromQuery(s.CreateTableAsStmt)
 	case *pg.Node_ViewStmt:
 		return c.createView(s.ViewStmt)
+	case *pg.Node_RefreshMatViewStmt:
+		return &ast.Refresh{Command: "REFRESH MATERIALIZED VIEW", Name: tableName(s.RefreshMatViewStmt.Relation), NoData: s.RefreshMatViewStmt.SkipData}
 	case *pg.Node_IndexStmt:
 		return c.createIndex(s.IndexStmt)
-	case *pg.Node_InsertStmt:
-		return c.insert(s.InsertStmt)
+	case *pg.Node_CreateSeqStmt:
+		create := s.CreateSeqStmt
+		return &ast.CreateSequence{
+			Command: "CREATE SEQUENCE", Name: tableName(create.Sequence), Temporary: temporary(create.Sequence),
+			IfNotExists: create.IfNotExists, SequenceOptions: c.sequenceOptions(create.Options),
+		}
+	case *pg.Node_AlterSeqStmt:
+		alter := s.AlterSeqStmt
+		return &ast.AlterSequence{
+			Command: "ALTER SEQUENCE", Name: ast.ObjectName{Kind: "sequence", TableName: tableName(alter.Sequence)},
+			IfExists: alter.MissingOk, SequenceOptions: c.sequenceOptions(alter.Options),
+		}
+	case *pg.Node_CreateFunctionStmt:
+		return c.createFunction(s.CreateFunctionStmt)
 	case *pg.Node_DropStmt:
-		kind := strings.TrimPrefix(s.DropStmt.RemoveType.String(), "OBJECT_")
-		if kind == "TABLE" || kind == "VIEW" || kind == "INDEX" {
+		if kind := kinds[s.DropStmt.RemoveType]; kind != "" {
 			return &ast.Drop{
-				Kind: kind, Names: each(s.DropStmt.Objects, c.droppedName),
-				IfExists: s.DropStmt.MissingOk, Cascade: s.DropStmt.Behavior == pg.DropBehavior_DROP_CASCADE,
+				Command: command("DROP", kind), IfExists: s.DropStmt.MissingOk, Cascade: cascades(s.DropStmt.Behavior),
+				Names: each(s.DropStmt.Objects, func(n *pg.Node) ast.ObjectName { return c.objectName(kind, nil, n) }),
 			}
 		}
+	case *pg.Node_TruncateStmt:
+		return &ast.Truncate{
+			Command: "TRUNCATE TABLE", Restart: s.TruncateStmt.RestartSeqs, Cascade: cascades(s.TruncateStmt.Behavior),
+			Names: each(s.TruncateStmt.Relations, func(n *pg.Node) ast.TableName { return tableName(n.GetRangeVar()) }),
+		}
+	case *pg.Node_CommentStmt:
+		return c.comment(s.CommentStmt)
+	case *pg.Node_VacuumStmt:
+		return &ast.Vacuum{
+			Command: map[bool]ast.Command{true: "VACUUM", false: "ANALYZE"}[s.VacuumStmt.IsVacuumcmd],
+			Names:   each(s.VacuumStmt.Rels, func(n *pg.Node) ast.TableName { return tableName(n.GetVacuumRelation().Relation) }),
+		}
+	}
+	if alter := c.alter(n); alter != nil && alter.Name.Kind != "" {
+		return alter
 	}
 	c.refuse(-1, "%s", c.leadingKeywords(n))
 	return nil
 }
 
-func (c *converter) droppedName(n *pg.Node) ast.TableName {
-	parts := words(n.GetList().Items)
-	if len(parts) > 3 {
-		c.fail(-1, pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
-	}
-	parts = append([]string{"", ""}, parts...)[len(parts)-1:]
-	return ast.TableName{Catalog: parts[0], Schema: parts[1], Name: parts[2]}
+var kinds = map[pg.ObjectType]string{
+	pg.ObjectType_OBJECT_SCHEMA: "schema", pg.ObjectType_OBJECT_TABLE: "table", pg.ObjectType_OBJECT_VIEW: "view",
+	pg.ObjectType_OBJECT_MATVIEW: "materialized view", pg.ObjectType_OBJECT_INDEX: "index",
+	pg.ObjectType_OBJECT_SEQUENCE: "sequence", pg.ObjectType_OBJECT_FUNCTION: "function",
 }
+
+func command(verb, kind string) ast.Command { return ast.Command(verb + " " + strings.ToUpper(kind)) }
+
+func cascades(b pg.DropBehavior) bool { return b == pg.DropBehavior_DROP_CASCADE }
 
 func tableName(r *pg.RangeVar) ast.TableName {
 	return ast.TableName{Catalog: r.Catalogname, Schema: r.Schemaname, Name: r.Relname, Pos: position(r.Location)}
@@ -53,116 +83,142 @@ func tableName(r *pg.RangeVar) ast.TableName {
 
 func temporary(r *pg.RangeVar) bool { return r.Relpersistence == "t" }
 
-var onCommit = map[pg.OnCommitAction]ast.OnCommit{
-	pg.OnCommitAction_ONCOMMIT_DELETE_ROWS: ast.DeleteRows,
-	pg.OnCommitAction_ONCOMMIT_DROP:        ast.DropTable,
+func (c *converter) dottedName(parts []*pg.Node) ast.TableName {
+	name, err := ast.NameOf(words(parts))
+	if err != nil {
+		c.fail(-1, pgerr.SyntaxError, "%v", err)
+	}
+	return name
 }
 
-func (c *converter) createTable(s *pg.CreateStmt) ast.Statement {
-	c.refuseIf(len(s.InhRelations) > 0, "table inheritance")
-	c.refuseIf(s.Partspec != nil, "PARTITION BY")
-	c.refuseIf(s.OfTypename != nil, "CREATE TABLE OF")
-	c.refuseIf(len(s.Options) > 0 || s.AccessMethod != "", "a table's storage option")
-	create := &ast.CreateTable{
-		Name: tableName(s.Relation), Temporary: temporary(s.Relation),
-		IfNotExists: s.IfNotExists, OnCommit: onCommit[s.Oncommit],
-	}
-	for _, element := range s.TableElts {
-		switch element := element.Node.(type) {
-		case *pg.Node_ColumnDef:
-			create.Columns = append(create.Columns, c.columnDef(element.ColumnDef))
-			for _, constraint := range element.ColumnDef.Constraints {
-				c.constraint(create, constraint.GetConstraint(), []string{element.ColumnDef.Colname})
-			}
-		case *pg.Node_Constraint:
-			c.constraint(create, element.Constraint, words(element.Constraint.Keys))
-		default:
-			c.refuse(-1, "CREATE TABLE LIKE")
-		}
-	}
-	for _, key := range create.Keys {
-		for i, column := range create.Columns {
-			if key.Primary && slices.Contains(key.Columns, column.Name) {
-				create.Columns[i].NotNull = true
-			}
-		}
-	}
-	return create
-}
-
-func (c *converter) columnDef(d *pg.ColumnDef) ast.ColumnDef {
-	c.refuseIf(d.CollClause != nil, "a column's collation")
-	return ast.ColumnDef{Name: d.Colname, Type: c.typeName(d.TypeName), Pos: position(d.Location)}
-}
-
-func (c *converter) constraint(create *ast.CreateTable, k *pg.Constraint, columns []string) {
-	switch k.Contype {
-	case pg.ConstrType_CONSTR_NULL:
-	case pg.ConstrType_CONSTR_NOTNULL:
-		create.Columns[len(create.Columns)-1].NotNull = true
-	case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
-		c.refuseIf(k.NullsNotDistinct, "NULLS NOT DISTINCT")
-		c.refuseIf(k.Deferrable, "DEFERRABLE")
-		primary := k.Contype == pg.ConstrType_CONSTR_PRIMARY
-		create.Keys = append(create.Keys, ast.Key{Name: k.Conname, Columns: columns, Primary: primary})
+// objectName reads a name from whichever of relation and object the grammar has put it in.
+func (c *converter) objectName(kind string, relation *pg.RangeVar, object *pg.Node) ast.ObjectName {
+	name := ast.ObjectName{Kind: kind}
+	switch function := object.GetObjectWithArgs(); {
+	case kind == "":
+	case relation != nil:
+		name.TableName = tableName(relation)
+	case function != nil:
+		name.TableName, name.HasArgs = c.dottedName(function.Objname), !function.ArgsUnspecified
+		name.Args = each(function.Objargs, func(n *pg.Node) ast.TypeName { return c.typeName(n.GetTypeName()) })
+	case object.GetList() != nil:
+		name.TableName = c.dottedName(object.GetList().Items)
 	default:
-		c.refuse(k.Location, "the %s constraint", strings.TrimPrefix(k.Contype.String(), "CONSTR_"))
+		name.Name = word(object)
 	}
+	return name
 }
 
-func (c *converter) createTableAs(into *pg.IntoClause, query *ast.Query, ifNotExists bool) ast.Statement {
-	c.refuseIf(len(into.Options) > 0 || into.AccessMethod != "", "a table's storage option")
-	return &ast.CreateTable{
-		Name: tableName(into.Rel), Temporary: temporary(into.Rel), IfNotExists: ifNotExists,
-		OnCommit: onCommit[into.OnCommit], Query: query, ColumnNames: words(into.ColNames), NoData: into.SkipData,
+func (c *converter) comment(s *pg.CommentStmt) ast.Statement {
+	comment := &ast.Comment{Command: "COMMENT", Text: s.Comment}
+	parts := s.Object.GetList().GetItems()
+	switch last := len(parts) - 1; {
+	case kinds[s.Objtype] != "":
+		comment.Name = c.objectName(kinds[s.Objtype], nil, s.Object)
+	case s.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT:
+		comment.Name.TableName, comment.Constraint = c.dottedName(parts[:last]), word(parts[last])
+	case s.Objtype != pg.ObjectType_OBJECT_COLUMN:
+		c.refuse(-1, "COMMENT ON %s", strings.TrimPrefix(s.Objtype.String(), "OBJECT_"))
+	case last == 0:
+		c.fail(-1, pgerr.SyntaxError, "column name must be qualified")
+	default:
+		comment.Name.TableName, comment.Column = c.dottedName(parts[:last]), word(parts[last])
 	}
+	return comment
 }
 
 func (c *converter) createView(s *pg.ViewStmt) ast.Statement {
 	c.refuseIf(s.WithCheckOption > pg.ViewCheckOption_NO_CHECK_OPTION, "WITH CHECK OPTION")
 	c.refuseIf(len(s.Options) > 0, "a view's option")
 	view := &ast.CreateView{
-		Name: tableName(s.View), Temporary: temporary(s.View), Replace: s.Replace,
-		ColumnNames: words(s.Aliases), Query: c.subquery(s.Query),
+		Command: "CREATE VIEW", Name: tableName(s.View), Temporary: temporary(s.View), Replace: s.Replace,
+		ColumnNames: words(s.Aliases), Query: c.subquery(s.Query), Definition: c.textAfterAs(),
 	}
-	// With no options, the first AS is the one before the query. The text has parsed, so it scans.
-	scanned, _ := pg.Scan(c.text)
-	for _, t := range scanned.GetTokens() {
-		c.refuseIf(t.Token == pg.Token_RECURSIVE, "CREATE RECURSIVE VIEW")
-		if t.Token == pg.Token_AS {
-			view.Definition = strings.TrimSpace(c.text[t.End:])
-			break
-		}
+	if view.Query != nil && view.Query.Recursive {
+		view.Definition = c.queryText(s.Query) // CREATE RECURSIVE VIEW implies its WITH clause
 	}
 	return view
 }
 
 func (c *converter) createIndex(s *pg.IndexStmt) ast.Statement {
-	c.refuseIf(s.WhereClause != nil, "a partial index")
-	c.refuseIf(s.NullsNotDistinct, "NULLS NOT DISTINCT")
-	columns := each(s.IndexParams, func(n *pg.Node) string {
-		c.refuseIf(n.GetIndexElem().Expr != nil, "an index on an expression")
-		return n.GetIndexElem().Name
-	})
-	return &ast.CreateIndex{Name: s.Idxname, Table: tableName(s.Relation), Columns: columns, Unique: s.Unique, IfNotExists: s.IfNotExists}
+	key := func(n *pg.Node) string {
+		element := n.GetIndexElem()
+		c.refuseIf(s.Unique && len(element.Collation) > 0, "a collation in a unique index")
+		return c.columnOrExpr(element.Name, element.Expr)
+	}
+	return &ast.CreateIndex{
+		Command: "CREATE INDEX", Name: s.Idxname, Method: s.AccessMethod, Table: tableName(s.Relation),
+		Keys: each(s.IndexParams, key), Included: each(s.IndexIncludingParams, key), Condition: c.exprText(s.WhereClause),
+		Unique: s.Unique, NullsNotDistinct: s.NullsNotDistinct, IfNotExists: s.IfNotExists, Concurrent: s.Concurrent,
+	}
 }
 
-func (c *converter) insert(s *pg.InsertStmt) ast.Statement {
-	c.refuseIf(s.OnConflictClause != nil, "ON CONFLICT")
-	c.refuseIf(len(s.ReturningList) > 0, "RETURNING")
-	insert := &ast.Insert{Table: tableName(s.Relation)}
-	insert.Columns = each(s.Cols, func(n *pg.Node) ast.Ident {
-		column := n.GetResTarget()
-		c.refuseIf(len(column.Indirection) > 0, "inserting into part of a column")
-		return ast.Ident{Name: column.Name, Pos: position(column.Location)}
-	})
-	if s.SelectStmt == nil {
-		return insert
+func (c *converter) sequenceOptions(list []*pg.Node) (o ast.SequenceOptions) {
+	seen := map[string]bool{}
+	for _, n := range list {
+		element := n.GetDefElem()
+		if seen[element.Defname] {
+			c.fail(element.Location, pgerr.SyntaxError, "conflicting or redundant options")
+		}
+		switch seen[element.Defname] = true; element.Defname {
+		case "as":
+			o.Type = new(c.typeName(element.Arg.GetTypeName()))
+		case "owned_by":
+			o.OwnedBy = words(element.Arg.GetList().GetItems())
+		case "sequence_name":
+			c.refuse(element.Location, "SEQUENCE NAME")
+		default:
+			o.Options = append(o.Options, option(n))
+		}
 	}
-	insert.Query = c.subquery(s.SelectStmt)
-	if s.WithClause != nil {
-		c.refuseIf(len(insert.Query.With) > 0, "WITH both before and after INSERT")
-		c.with(insert.Query, s.WithClause)
+	return o
+}
+
+func (c *converter) createFunction(s *pg.CreateFunctionStmt) ast.Statement {
+	c.refuseIf(s.IsProcedure, "CREATE PROCEDURE")
+	f := &ast.CreateFunction{Command: "CREATE FUNCTION", Name: c.dottedName(s.Funcname), Replace: s.Replace, Bound: s.SqlBody != nil}
+	if result := s.ReturnType; result != nil {
+		f.IsSet, result.Setof = result.Setof, false
+		f.Result = new(c.typeName(result))
 	}
-	return insert
+	for _, n := range s.Parameters {
+		p := n.GetFunctionParameter()
+		c.refuseIf(p.Mode == pg.FunctionParameterMode_FUNC_PARAM_VARIADIC, "a VARIADIC parameter")
+		param := ast.ColumnDef{Name: p.Name, Type: c.typeName(p.ArgType), Default: c.exprText(p.Defexpr)}
+		onlyOut := p.Mode == pg.FunctionParameterMode_FUNC_PARAM_OUT || p.Mode == pg.FunctionParameterMode_FUNC_PARAM_TABLE
+		if !onlyOut {
+			f.Inputs = append(f.Inputs, param)
+		}
+		if onlyOut || p.Mode == pg.FunctionParameterMode_FUNC_PARAM_INOUT {
+			f.Outputs = append(f.Outputs, param)
+		}
+	}
+	hasLanguage := f.Bound
+	for _, n := range s.Options {
+		switch o := option(n); o.Name {
+		case "language":
+			hasLanguage = true
+			c.refuseIf(o.Value != "sql", "a function in the language "+o.Value)
+		case "as":
+			f.Body = word(n.GetDefElem().Arg.GetList().Items[0])
+		case "strict":
+			f.Strict = o.Value == "true"
+		case "set", "window", "transform", "support":
+			c.refuse(-1, "%s in CREATE FUNCTION", strings.ToUpper(o.Name))
+		}
+	}
+	if !hasLanguage {
+		c.fail(-1, pgerr.InvalidFunctionDefinition, "no language specified")
+	}
+	if result := s.SqlBody.GetReturnStmt(); result != nil {
+		f.Body = "SELECT " + c.exprText(result.Returnval)
+	} else if f.Bound {
+		statements := s.SqlBody.GetList().Items[0].GetList().GetItems()
+		if len(statements) != 1 || statements[0].GetSelectStmt() == nil {
+			c.refuse(-1, "a function whose body is not one query")
+			return nil
+		}
+		f.Body = c.queryText(statements[0])
+	}
+	return f
 }

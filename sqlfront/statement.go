@@ -56,6 +56,8 @@ func (c *converter) statement(n *pg.Node) ast.Statement {
 		return &ast.Close{Name: n.ClosePortalStmt.Portalname}
 	case *pg.Node_DiscardStmt:
 		return &ast.Discard{Target: strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")}
+	case *pg.Node_InsertStmt:
+		return c.insert(n.InsertStmt)
 	case *pg.Node_UnlistenStmt:
 		return &ast.Unlisten{}
 	}

@@ -3,6 +3,7 @@
 package temp
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -122,9 +123,10 @@ func (t *transaction) define(o catalog.Object, rows *inmemory.Table) *catalog.Ob
 	} else if o.Kind.HasRows() {
 		rows = inmemory.New(o.Fields())
 	}
-	if o.Kind == catalog.KindSequence {
+	if o.Sequence != nil {
 		t.schema.mu.Lock()
-		t.schema.sequences[o.ID] = t.schema.sequences[o.ID] // marks it as temporary
+		id := cmp.Or(o.Sequence.Counter, o.ID)
+		t.schema.sequences[id] = t.schema.sequences[id] // marks it as temporary
 		t.schema.mu.Unlock()
 	}
 	t.set(o.ID, held{&o, rows})

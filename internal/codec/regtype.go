@@ -17,14 +17,16 @@ func init() {
 	}
 }
 
-// inputObject reads an object identifier as a number or, for a type, as a name.
-func inputObject(t types.Type, _ *fn.Env) Decoder {
+// inputObject reads an object identifier as a number or, for a type or a relation, as a name.
+func inputObject(t types.Type, env *fn.Env) Decoder {
 	return intDecoder(func(text string) (int64, error) {
 		switch {
 		case text == "-":
 			return 0, nil
 		case text != "" && strings.Trim(text, "0123456789") == "":
 			return parseOID(text)
+		case namesRelations(t, env):
+			return env.Relations.Find(text)
 		case !t.Is(types.Regtype):
 			return 0, pgerr.Unsupported("looking up a %s by name", t)
 		}
@@ -33,7 +35,11 @@ func inputObject(t types.Type, _ *fn.Env) Decoder {
 	})
 }
 
-func outputObject(t types.Type, _ *fn.Env) Encoder {
+func namesRelations(t types.Type, env *fn.Env) bool {
+	return t.Is(types.Regclass) && env != nil && env.Relations != nil
+}
+
+func outputObject(t types.Type, env *fn.Env) Encoder {
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		oid := intAt(v, row)
 		if named, ok := types.ByOID(types.OID(oid)); ok && t.Is(types.Regtype) {
@@ -41,6 +47,10 @@ func outputObject(t types.Type, _ *fn.Env) Encoder {
 		}
 		if oid == 0 {
 			return append(dst, '-')
+		} else if namesRelations(t, env) {
+			if name := env.Relations.Name(oid); name != "" {
+				return append(dst, name...)
+			}
 		}
 		return strconv.AppendInt(dst, oid, 10)
 	}

@@ -19,6 +19,23 @@ type Env struct {
 	Done <-chan struct{}
 	// Settings is nil outside a connection.
 	Settings Settings
+	// Relations is nil outside a statement.
+	Relations Relations
+}
+
+// Relations is the tables and sequences that a statement sees, safe for concurrent use.
+type Relations interface {
+	// Find returns the OID of a relation whose name is spelled as in SQL.
+	Find(name string) (int64, error)
+	// Name is the inverse, and is empty if there is no such relation.
+	Name(oid int64) string
+	// Next fills values from a sequence.
+	Next(sequence int64, values []int64) error
+	// Current returns what a sequence last gave the connection. Sequence 0 is the one that it last used.
+	Current(sequence int64) (int64, error)
+	Set(sequence, value int64, called bool) error
+	// SequenceOf names the sequence that a column owns, or is empty.
+	SequenceOf(table, column string) (string, error)
 }
 
 // Cancelled reports whether Done is closed.

@@ -47,3 +47,11 @@ func (s *Session) fill(j *job, t *catalog.Table, q *plan.Query) (rows int64, err
 	}
 	return rows, edit.Finish()
 }
+
+// validate checks a table's rows against a new constraint.
+func (s *Session) validate(_ context.Context, t *catalog.Table, _ catalog.Constraint) error {
+	if t.Source.Rows() > 0 {
+		return pgerr.Unsupported("adding a constraint to a table that has rows")
+	}
+	return nil
+}

@@ -61,6 +61,8 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 			j.env.SearchPath = append(j.env.SearchPath, name)
 		}
 	}
+	s.relations = s.newRelations(j)
+	j.env.Relations = s.relations
 	return j, nil
 }
 

@@ -97,6 +97,10 @@ type Session struct {
 	portalsMade int
 	lastProfile *vector.Batch
 	stepStart   time.Time
+	counts      *counts
+	relations   fn.Relations // those of the latest job
+	// hasCommitActions says that some table has been created with ON COMMIT.
+	hasCommitActions bool
 
 	mu     sync.Mutex
 	cancel context.CancelCauseFunc // of the running step, or nil
@@ -108,9 +112,11 @@ func (d *Database) Open(client Client) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	temporary := temp.New(d.Memory)
 	return &Session{
 		Settings: values, db: d, client: client,
-		temp:     temp.New(d.Memory),
+		temp:     temporary,
+		counts:   &counts{store: temporary.Begin(d.Catalog.Begin()), current: map[catalog.ID]int64{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 	}, nil
 }
@@ -204,7 +210,7 @@ func (s *Session) env() *fn.Env {
 		Zone: get("timezone").Zone, DateStyle: get("datestyle").Text, IntervalStyle: get("intervalstyle").Text,
 		ByteaOutput: get("bytea_output").Text, ExtraFloatDigits: int(get("extra_float_digits").Number),
 		TransactionStart: s.txn.start, StatementStart: s.stepStart,
-		User: s.client.User, Database: s.db.Catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings,
+		User: s.client.User, Database: s.db.Catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings, Relations: s.relations,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/server/ddl"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -79,12 +80,10 @@ func (s *Session) start(ctx context.Context, statement ast.Statement, args argum
 		return command("DISCARD "+n.Target, s.discard(ctx, n.Target))
 	case *ast.Unlisten:
 		return command("UNLISTEN", nil) // there is no LISTEN, so nothing to undo
-	case *ast.CreateTable:
-		return command(s.createTable(ctx, n, args))
+	case ast.Definition:
+		return command(s.define(ctx, n, args))
 	case *ast.Insert:
 		return command(s.insert(ctx, n, args))
-	case *ast.Drop:
-		return command("DROP "+n.Kind, s.drop(ctx, n))
 	case *ast.Unsupported:
 		return nil, unsupported(n)
 	}
@@ -105,8 +104,11 @@ func (s *Session) discard(ctx context.Context, target string) error {
 		s.Settings.ResetAll()
 		s.lastProfile = nil
 	}
+	if target == "ALL" || target == "SEQUENCES" {
+		s.counts.forget()
+	}
 	if target == "ALL" || target == "TEMP" {
-		return s.discardTemporary(ctx)
+		return s.tidy(ctx, ddl.DiscardTemporary)
 	}
 	return nil
 }

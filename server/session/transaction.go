@@ -7,6 +7,7 @@ import (
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/server/ddl"
 	"github.com/ursusd/ursusd/server/settings"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
@@ -113,9 +114,11 @@ func (s *Session) commitChanges(ctx context.Context) error {
 		return nil
 	}
 	defer s.beginChanges()
-	if err := s.runCommitActions(ctx); err != nil {
-		s.txn.catalog.Rollback()
-		return err
+	if s.hasCommitActions {
+		if err := s.tidy(ctx, ddl.EndTransaction); err != nil {
+			s.txn.catalog.Rollback()
+			return err
+		}
 	}
 	return s.txn.catalog.Commit(ctx)
 }

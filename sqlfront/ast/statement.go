@@ -128,74 +128,11 @@ type Discard struct{ Target string }
 // Unlisten is UNLISTEN, which connection pools send when they reset.
 type Unlisten struct{}
 
-// OnCommit is what the end of a transaction does to a temporary table.
-type OnCommit uint8
-
-// The actions.
-const (
-	PreserveRows OnCommit = iota
-	DeleteRows
-	DropTable
-)
-
-// CreateTable is CREATE TABLE, or with a Query, CREATE TABLE AS and SELECT INTO.
-type CreateTable struct {
-	Name                   TableName
-	Temporary, IfNotExists bool
-	OnCommit               OnCommit
-	Columns                []ColumnDef
-	// Keys holds the PRIMARY KEY and UNIQUE constraints, those written on a column too.
-	Keys []Key
-
-	Query       *Query
-	ColumnNames []string
-	NoData      bool
-}
-
-// ColumnDef declares a column.
-type ColumnDef struct {
-	Name    string
-	Type    TypeName
-	NotNull bool
-	Pos     int
-}
-
-// Key is a PRIMARY KEY or UNIQUE constraint.
-type Key struct {
-	Name    string // may be empty
-	Columns []string
-	Primary bool
-}
-
-// CreateView is CREATE VIEW.
-type CreateView struct {
-	Name               TableName
-	Temporary, Replace bool
-	ColumnNames        []string
-	Query              *Query
-	Definition         string // the text of Query
-}
-
-// CreateIndex is CREATE INDEX on plain columns.
-type CreateIndex struct {
-	Name                string // may be empty
-	Table               TableName
-	Columns             []string
-	Unique, IfNotExists bool
-}
-
 // Insert is INSERT. Query is nil for DEFAULT VALUES.
 type Insert struct {
 	Table   TableName
 	Columns []Ident
 	Query   *Query
-}
-
-// Drop is DROP. Kind is TABLE, VIEW or INDEX.
-type Drop struct {
-	Kind              string
-	Names             []TableName
-	IfExists, Cascade bool
 }
 
 func (*Query) statement()       {}
@@ -213,8 +150,4 @@ func (*Fetch) statement()       {}
 func (*Close) statement()       {}
 func (*Discard) statement()     {}
 func (*Unlisten) statement()    {}
-func (*CreateTable) statement() {}
-func (*CreateView) statement()  {}
-func (*CreateIndex) statement() {}
 func (*Insert) statement()      {}
-func (*Drop) statement()        {}

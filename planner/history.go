@@ -1,0 +1,103 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/datetime"
+	"github.com/ursusd/ursusd/internal/eval"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// The functions that read a table's past. Their arguments are constants, since they decide the result's columns.
+const (
+	tableAt      = "table_at"
+	tableHistory = "table_history"
+)
+
+var (
+	pastFunctions = map[string][]fn.Function{
+		tableAt: {
+			&fn.Signature{Args: []types.Type{types.Text, types.Int8}, ArgNames: []string{"name", "version"}},
+			&fn.Signature{Args: []types.Type{types.Text, types.Timestamptz}, ArgNames: []string{"name", "timestamp"}},
+		},
+		tableHistory: {&fn.Signature{Args: []types.Type{types.Text}, ArgNames: []string{"name"}}},
+	}
+	historyFields = []types.Field{{Name: "version", Type: types.Int8}, {Name: "timestamp", Type: types.Timestamptz}, {Name: "operation", Type: types.Text}}
+)
+
+func (b *binder) pastTable(call *ast.Call, s *scope) plan.Node {
+	checkPlainCall(call)
+	pos, args := call.Pos(), b.pastArguments(call, s)
+	name, err := ast.ParseName(args[0].Value.Str)
+	check(err, pos)
+	name.Pos = pos
+	table := *b.findTable(name, s)
+	b.recorder().relation(name, table.Reference(), nil)
+	if table.History == nil {
+		fail(pos, pgerr.WrongObjectType, `"%s" has no committed versions`, table.Name)
+	}
+	if call.Name == tableHistory {
+		return &plan.Values{Output: b.columnsFor(historyFields), Rows: mapped(b.versions(&table), func(v catalog.Version) []*expr.Expr {
+			return []*expr.Expr{
+				expr.Int(v.Number, types.Int8), expr.Int(datetime.FromTime(v.Time), types.Timestamptz), expr.Const(types.Value{Str: v.Operation}, types.Text),
+			}
+		})}
+	}
+	number := args[1].Value.Int
+	if args[1].Type.Is(types.Timestamptz) {
+		earlier := slices.DeleteFunc(b.versions(&table), func(v catalog.Version) bool { return datetime.FromTime(v.Time) > number })
+		if len(earlier) == 0 {
+			fail(pos, pgerr.InvalidParameterValue, `table "%s" has no version as old as %s`, table.Name, codec.Format(types.Timestamptz, args[1].Value, b.Env))
+		}
+		number = earlier[len(earlier)-1].Number
+	} else if number < 0 {
+		fail(pos, pgerr.InvalidParameterValue, "a version must not be negative")
+	}
+	table.Source, err = table.History.At(b.ctx, number)
+	check(err, pos)
+	table.Fields, table.WithRowIDs = table.Source.Fields(), nil
+	// The rows need not keep the constraints that the table has now.
+	table.Object = &catalog.Object{Kind: catalog.KindTable, Schema: table.Schema, Name: table.Name, Columns: catalog.ColumnsOf(table.Fields)}
+	return b.read(&table, pos)
+}
+
+func (b *binder) versions(table *catalog.Table) []catalog.Version {
+	versions, err := table.History.Versions(b.ctx)
+	check(err, 0)
+	return versions
+}
+
+// pastArguments returns constants, in their declared order.
+func (b *binder) pastArguments(call *ast.Call, s *scope) []*expr.Expr {
+	args := b.arguments(call, s)
+	chosen := choose(expr.ArgTypes(args), candidatesFor(pastFunctions[call.Name], len(args), call.ArgNames))
+	if len(chosen) == 0 {
+		panic(errorAt(call.Pos(), pgerr.UndefinedFunction, "function %s does not take these arguments", call.Name).
+			WithHint("Write table_at('t', version => 3), table_at('t', timestamp => '2030-01-31 12:00') or table_history('t')."))
+	}
+	// A bare string could be either, and is a time.
+	return mapped(b.apply(chosen[len(chosen)-1], args, call.Pos()).args, func(arg *expr.Expr) *expr.Expr {
+		value := b.constant(arg, call.Name)
+		if value.Null {
+			fail(call.Pos(), pgerr.NullValueNotAllowed, "an argument of %s cannot be null", call.Name)
+		}
+		return expr.Const(value, arg.Type)
+	})
+}
+
+// constant computes an argument of a construct while planning.
+func (b *binder) constant(e *expr.Expr, construct string) types.Value {
+	if e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn || e.Op == expr.OpParam }) {
+		unsupported(b.pos(e), "an argument of %s that is not a constant", construct)
+	}
+	value, err := eval.Constant(e, b.Env)
+	check(err, 0)
+	return value
+}

@@ -1,0 +1,123 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+)
+
+// Scales returns, for each column of a query, the most digits that it can
+// have after the point, or -1 if that depends on the data.
+func Scales(q *plan.Query) []int {
+	known := scales{columns: map[expr.ColumnID]int{}, ctes: map[int][]plan.Column{}}
+	known.visit(q.Root)
+	return mapped(plan.Refs(q.Root.Columns()), known.of)
+}
+
+const unknownScale = -1
+
+type scales struct {
+	columns map[expr.ColumnID]int
+	ctes    map[int][]plan.Column
+}
+
+func (s scales) visit(n plan.Node) {
+	inputs := n.Inputs()
+	if with, ok := n.(*plan.With); ok {
+		s.ctes[with.ID], inputs = with.Def.Columns(), []plan.Node{with.Def, with.Body}
+	}
+	for _, input := range inputs {
+		s.visit(input)
+	}
+	switch n := n.(type) {
+	case *plan.Project:
+		s.assign(n.Output)
+	case *plan.Aggregate:
+		s.assign(n.Keys)
+		for _, call := range n.Calls {
+			s.columns[call.ID] = s.ofCall(call.Fn.Name, call.Args)
+		}
+	case *plan.Window:
+		for _, call := range n.Calls {
+			s.columns[call.ID] = s.ofCall(call.Fn.Sig().Name, call.Args)
+		}
+	case *plan.Values:
+		s.unite(n.Output, n.Rows)
+	case *plan.UnionAll:
+		s.unite(n.Output, mapped(n.Branches, func(branch plan.Node) []*expr.Expr { return plan.Refs(branch.Columns()) }))
+	case *plan.CTEScan:
+		if defined := s.ctes[n.ID]; defined != nil {
+			s.unite(n.Output, [][]*expr.Expr{mapped(n.Positions, func(i int) *expr.Expr { return defined[i].Ref() })})
+		}
+	}
+}
+
+func (s scales) assign(assignments []plan.Assignment) {
+	for _, a := range assignments {
+		s.columns[a.ID] = s.of(a.Expr)
+	}
+}
+
+func (s scales) unite(output []plan.Column, rows [][]*expr.Expr) {
+	for i, column := range output {
+		s.columns[column.ID] = s.widest(mapped(rows, func(row []*expr.Expr) *expr.Expr { return row[i] }))
+	}
+}
+
+func (s scales) widest(exprs []*expr.Expr) int {
+	each := append(mapped(exprs, s.of), 0)
+	if slices.Contains(each, unknownScale) {
+		return unknownScale
+	}
+	return slices.Max(each)
+}
+
+func (s scales) of(e *expr.Expr) int {
+	switch {
+	case e.Type.IsInteger() || e.IsNull():
+		return 0
+	case !e.Type.Is(types.Numeric):
+		return unknownScale
+	}
+	if _, scale, declared := e.Type.PrecisionScale(); declared {
+		return max(scale, 0)
+	}
+	switch e.Op {
+	case expr.OpConst:
+		return max(e.Value.Decimal().Scale(), 0)
+	case expr.OpColumn:
+		if scale, ok := s.columns[e.Column]; ok {
+			return scale
+		}
+	case expr.OpCoalesce:
+		return s.widest(e.Args)
+	case expr.OpCase:
+		return s.widest(keep(e.Args, func(arg *expr.Expr) bool { return !arg.Type.Is(types.Bool) }))
+	case expr.OpCall:
+		if e.IsCast() {
+			return s.of(e.Args[0])
+		}
+		return s.ofCall(e.Fn.Name, e.Args)
+	}
+	return unknownScale
+}
+
+func (s scales) ofCall(name string, args []*expr.Expr) int {
+	switch name {
+	case "+", "-", "%", "mod", "abs", "$greatest", "$least", "sum", "min", "max", "any_value", "lag", "lead", "first_value", "last_value", "nth_value":
+		return s.widest(args)
+	case "*":
+		if left, right := s.of(args[0]), s.of(args[1]); min(left, right) != unknownScale {
+			return left + right
+		}
+	case "round", "trunc", "floor", "ceil", "ceiling", "sign":
+		if len(args) == 1 {
+			return 0
+		} else if args[1].Op == expr.OpConst {
+			return int(max(args[1].Value.Int, 0))
+		}
+	}
+	return unknownScale
+}

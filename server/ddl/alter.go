@@ -1,0 +1,188 @@
+package ddl
+
+import (
+	"cmp"
+	"reflect"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+func (d *definer) alter(n *ast.Alter) {
+	name := n.Name
+	if name.Kind == string(catalog.KindTable) {
+		name.Kind = "" // ALTER TABLE serves every kind of relation
+	}
+	if o, _ := d.search(name); o == nil && n.IfExists {
+		d.notice(`relation "%s" does not exist, skipping`, name.Name)
+		return
+	}
+	o := d.find(name, false)
+	for _, change := range n.Changes {
+		if o.Kind == catalog.KindSchema {
+			d.alterSchema(o, change)
+		} else {
+			d.apply(new(d.edit(o.Reference())), change)
+		}
+	}
+}
+
+func (d *definer) apply(o *catalog.Object, change ast.Change) {
+	switch change.Kind {
+	case ast.Tune:
+	case ast.SetOwner:
+		o.Owner = cmp.Or(change.To, d.look().Env.User)
+		d.put(*o)
+	case ast.Rename:
+		d.rename(o, change.To)
+	case ast.SetSchema:
+		d.setSchema(o, change.To)
+	case ast.RenameColumn:
+		d.renameColumn(o, change.Name, change.To)
+	default:
+		if o.Kind != catalog.KindTable {
+			panic(errKind(o, catalog.KindTable))
+		}
+		d.changeTable(o, change)
+	}
+}
+
+func (d *definer) changeTable(table *catalog.Object, change ast.Change) {
+	switch change.Kind {
+	case ast.AddColumn:
+		d.addColumn(table, change)
+	case ast.DropColumn:
+		d.dropColumn(table, change)
+	case ast.SetType:
+		d.setType(table, change)
+	case ast.SetDefault:
+		d.setDefault(table, change)
+	case ast.SetNotNull:
+		d.setNotNull(table, change.Name)
+	case ast.DropNotNull:
+		d.dropNotNull(table, change.Name)
+	case ast.AddIdentity:
+		d.addIdentity(table, change)
+	case ast.DropIdentity:
+		d.dropIdentity(table, change)
+	case ast.AddConstraint:
+		d.addConstraint(table, change.Constraints[0])
+	case ast.DropConstraint:
+		d.dropConstraint(table, change)
+	case ast.RenameConstraint:
+		d.renameConstraint(table, *constraintOf(table, change.Name), change.To)
+	case ast.ValidateConstraint:
+		constraintOf(table, change.Name) // every constraint has been validated
+	}
+}
+
+func (d *definer) rename(o *catalog.Object, name string) {
+	switch {
+	case o.Index != nil && o.Index.Unique:
+		table := d.edit(o.Needs[0])
+		d.renameConstraint(&table, table.Constraints[constraintIndex(&table, o.Name)], name)
+		return
+	case o.Function == nil:
+		d.claim(o.Schema, name, false)
+	}
+	d.move(o, o.Schema, name)
+}
+
+func (d *definer) setSchema(o *catalog.Object, schema string) {
+	switch {
+	case o.Index != nil:
+		fail(pgerr.WrongObjectType, `cannot change schema of index "%s"`, o.Name)
+	case isPart(o):
+		fail(pgerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
+	case !d.hasSchema(schema):
+		panic(errNoSchema(schema))
+	case isTemporary(o) || schema == catalog.TempSchema:
+		fail(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
+	case schema != o.Schema:
+		for _, each := range append([]*catalog.Object{o}, d.parts(o)...) {
+			d.move(each, schema, each.Name)
+		}
+	}
+}
+
+// move is relocate to a name that may be taken.
+func (d *definer) move(o *catalog.Object, schema, name string) {
+	if o.Function == nil && d.isTaken(schema, name) {
+		fail(pgerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, name, schema)
+	} else if o.Function != nil && d.recorded(catalog.Key{IsFunction: true, Schema: schema, Name: name, Overload: o.Overload}) != nil {
+		fail(pgerr.DuplicateFunction, `function %s(%s) already exists in schema "%s"`, name, strings.ReplaceAll(o.Overload, ",", ", "), schema)
+	}
+	d.relocate(o, schema, name)
+}
+
+// relocate gives an object another name, there and in the expressions that mention it.
+func (d *definer) relocate(o *catalog.Object, schema, name string) {
+	respell := func(user *catalog.Object) {
+		d.respell(user, expressionsOf(user), func(m *planner.Mention) {
+			if m.Object.ID == o.ID {
+				m.Object.Schema, m.Object.Name = schema, name
+			}
+		})
+	}
+	changes := d.changed(o, func(moved *catalog.Object) {
+		respell(moved)
+		moved.Schema, moved.Name = schema, name
+	})
+	for _, user := range d.dependents(o) {
+		if user.Kind == catalog.KindTable || user.Index != nil {
+			changes = append(changes, d.changed(user, respell)...)
+		}
+	}
+	for _, each := range changes {
+		d.put(each)
+	}
+}
+
+// changed returns what change makes of o, or nothing if that is the same.
+func (d *definer) changed(o *catalog.Object, change func(*catalog.Object)) []catalog.Object {
+	edited := d.edit(o.Reference())
+	if change(&edited); reflect.DeepEqual(edited, d.edit(o.Reference())) {
+		return nil
+	}
+	return []catalog.Object{edited}
+}
+
+func (d *definer) createSchema(n *ast.CreateSchema) {
+	o := catalog.Object{Kind: catalog.KindSchema, Name: cmp.Or(n.Name, n.Owner, d.look().Env.User)}
+	if o.Owner = n.Owner; d.claimSchema(&o, n.IfNotExists) {
+		d.put(o)
+	}
+}
+
+// claimSchema is claim for a new schema. If the public schema is coming back, o takes its ID.
+func (d *definer) claimSchema(o *catalog.Object, optional bool) bool {
+	if strings.HasPrefix(o.Name, "pg_") {
+		panic(pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, o.Name).WithDetail(`The prefix "pg_" is reserved for system schemas.`))
+	} else if d.hasSchema(o.Name) {
+		d.excuse(optional, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, o.Name))
+		return false
+	} else if dropped := d.recorded(o.Key()); dropped != nil {
+		o.ID = dropped.ID
+	}
+	return true
+}
+
+// alterSchema renames a schema by moving all that is in it to a new one.
+func (d *definer) alterSchema(schema *catalog.Object, change ast.Change) {
+	next := *schema
+	if change.Kind == ast.SetOwner {
+		next.Owner = cmp.Or(change.To, d.look().Env.User)
+		d.put(next)
+		return
+	}
+	next.ID, next.Name = 0, change.To
+	d.claimSchema(&next, false)
+	d.put(next)
+	for _, o := range d.contents(schema.Name) {
+		d.setSchema(o, next.Name)
+	}
+	d.erase(schema)
+}

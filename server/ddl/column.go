@@ -1,0 +1,241 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// rewrite replaces a table with next, whose rows are computed from the old ones.
+// values has expressions for the columns that are not just kept under their names.
+func (d *definer) rewrite(next catalog.Object, values map[string]string) {
+	checkColumns(&next)
+	row := make([]string, len(next.Columns))
+	for i, c := range next.Columns {
+		row[i] = cmp.Or(values[c.Name], ident.Quote(c.Name))
+	}
+	old := d.open(&next)
+	q := must(planner.PlanRewrite(d.ctx, old, row, next.Fields(), d.look()))
+	d.txn.Rely(old, catalog.Inserts|catalog.Deletes)
+	d.fill(unconstrained(d.open(d.replace(next))), q)
+}
+
+func errColumnTaken(table *catalog.Object, name string) *pgerr.Error {
+	return pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, name, table.Name)
+}
+
+func errHasNulls(table *catalog.Object, column string) *pgerr.Error {
+	return pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column, table.Name)
+}
+
+func (d *definer) addColumn(table *catalog.Object, change ast.Change) {
+	c, counter := declare(table, change.Column)
+	if columnIndex(table, c.Name) >= 0 {
+		d.excuse(change.Optional, errColumnTaken(table, c.Name))
+		return
+	} else if counter != nil {
+		c.Default = d.addCounter(table, c, *counter)
+	}
+	table.Columns = append(table.Columns, c)
+	checkColumns(table)
+	d.settle(table)
+	if value := cmp.Or(c.Default, c.Generated); value == "" && !c.NotNull {
+		d.put(*table)
+	} else {
+		rewording(pgerr.NotNullViolation, errHasNulls(table, c.Name), func() { d.rewrite(*table, map[string]string{c.Name: cmp.Or(value, "NULL")}) })
+	}
+	for _, constraint := range change.Constraints {
+		d.addConstraint(table, constraint)
+	}
+}
+
+func checkNotPartitioning(table *catalog.Object, column, verb string) {
+	if slices.Contains(table.PartitionBy, column) {
+		fail(pgerr.InvalidTableDefinition, `cannot %s column "%s" because it is part of the partition key of relation "%s"`, verb, column, table.Name)
+	}
+}
+
+func (d *definer) dropColumn(table *catalog.Object, change ast.Change) {
+	if columnIndex(table, change.Name) < 0 {
+		d.excuse(change.Optional, errNoColumn(table, change.Name))
+		return
+	}
+	r := &removal{definer: d}
+	r.column(table, change.Name)
+	r.carryOut(change.Cascade, d.describeColumn(table, change.Name))
+}
+
+func (d *definer) describeColumn(table *catalog.Object, name string) string {
+	return "column " + name + " of " + d.describe(table)
+}
+
+func (d *definer) involves(table *catalog.Object, c catalog.Constraint, column string) bool {
+	return slices.Contains(c.Columns, column) || d.mentionsColumn(table, ofConstraint(&c), column)
+}
+
+// derived lists the generated columns that use a column.
+func (d *definer) derived(table *catalog.Object, column string) (names []string) {
+	for _, c := range table.Columns {
+		if d.mentionsColumn(table, ofColumn(&c), column) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func (d *definer) setType(table *catalog.Object, change ast.Change) {
+	c := columnOf(table, change.Name)
+	checkNotPartitioning(table, c.Name, "alter")
+	if readers := d.readers(table, c.Name); len(readers) > 0 {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+			WithDetail(`%s depends on column "%s"`, d.describe(readers[0]), c.Name))
+	} else if len(d.derived(table, c.Name)) > 0 {
+		fail(pgerr.FeatureNotSupported, "cannot alter type of a column used by a generated column")
+	}
+	c.Type = storedType(table, must(planner.ResolveType(change.Column.Type)), -1)
+	rewording(pgerr.DatatypeMismatch, pgerr.New(pgerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, c.Name, c.Type),
+		func() { d.respell(table, ofColumn(c), nil) })
+	d.settle(table)
+	rewording(pgerr.NotNullViolation, errHasNulls(table, c.Name), func() { d.rewrite(*table, map[string]string{c.Name: cmp.Or(c.Generated, change.Column.Default)}) })
+
+	for _, part := range d.parts(table) {
+		if part.Index != nil {
+			d.settle(new(d.edit(part.Reference())))
+		} else if c.Identity != "" && part.Sequence.Column == c.Name {
+			d.update(part, func(o *catalog.Object) { retype(o.Sequence, c.Type, "identity column") })
+		}
+	}
+	for _, constraint := range table.Constraints {
+		if !d.involves(table, constraint, c.Name) {
+			continue
+		} else if constraint.Kind == catalog.ForeignKey {
+			checkLink(table, new(d.edit(constraint.Parent)), constraint)
+		}
+		d.validate(table, constraint)
+	}
+	d.eachReferrer(table, func(child *catalog.Object, key catalog.Constraint) {
+		if slices.Contains(key.ParentColumns, c.Name) {
+			checkLink(child, table, key)
+			d.validate(child, key)
+		}
+	})
+}
+
+func (d *definer) renameColumn(table *catalog.Object, from, to string) {
+	if columnIndex(table, from) < 0 {
+		fail(pgerr.UndefinedColumn, `column "%s" does not exist`, from)
+	} else if columnIndex(table, to) >= 0 {
+		panic(errColumnTaken(table, to))
+	}
+	follow := func(o *catalog.Object) { d.followColumn(o, table.ID, from, to) }
+	var others []catalog.Object
+	for _, o := range d.dependents(table) {
+		others = append(others, d.changed(o, follow)...)
+	}
+	follow(table)
+	if columnOf(table, from).Name = to; table.Kind.HasRows() {
+		d.rewrite(*table, map[string]string{to: ident.Quote(from)})
+	} else {
+		d.put(*table)
+	}
+	for _, o := range others {
+		d.put(o)
+	}
+}
+
+// followColumn changes what o calls a column of a table, which may be o itself.
+func (d *definer) followColumn(o *catalog.Object, table catalog.ID, from, to string) {
+	rename := func(name *string) {
+		if *name == from {
+			*name = to
+		}
+	}
+	renameAll := func(names []string) {
+		for i := range names {
+			rename(&names[i])
+		}
+	}
+	if o.ID == table || o.Index != nil {
+		d.respell(o, expressionsOf(o), func(m *planner.Mention) { rename(&m.Column) })
+		renameAll(o.PartitionBy)
+	} else if o.Sequence != nil {
+		rename(&o.Sequence.Column)
+	}
+	for _, c := range o.Constraints {
+		if o.ID == table {
+			renameAll(c.Columns)
+		}
+		if c.Parent.ID == table {
+			renameAll(c.ParentColumns)
+		}
+	}
+	for _, b := range o.Bindings {
+		for i := 0; b.Object.ID == table && i < len(b.Columns); i++ {
+			rename(&b.Columns[i].Name)
+		}
+	}
+}
+
+func failColumnIs(code pgerr.Code, table *catalog.Object, column, what string) {
+	fail(code, `column "%s" of relation "%s" %s`, column, table.Name, what)
+}
+
+func (d *definer) setDefault(table *catalog.Object, change ast.Change) {
+	if c := columnOf(table, change.Name); c.Identity != "" {
+		failColumnIs(pgerr.SyntaxError, table, c.Name, "is an identity column")
+	} else if c.Generated != "" {
+		failColumnIs(pgerr.SyntaxError, table, c.Name, "is a generated column")
+	}
+	d.redefine(table, func(t *catalog.Object) { columnOf(t, change.Name).Default = change.Column.Default })
+}
+
+func (d *definer) setNotNull(table *catalog.Object, column string) {
+	if columnOf(table, column).NotNull {
+		return
+	}
+	rewording(pgerr.CheckViolation, errHasNulls(table, column), func() {
+		d.validate(table, catalog.Constraint{Kind: catalog.Check, Condition: ident.Quote(column) + " IS NOT NULL"})
+	})
+	d.update(table, func(t *catalog.Object) { columnOf(t, column).NotNull = true })
+}
+
+func (d *definer) dropNotNull(table *catalog.Object, column string) {
+	if columnOf(table, column).Identity != "" {
+		failColumnIs(pgerr.SyntaxError, table, column, "is an identity column")
+	} else if slices.Contains(primaryKey(table), column) {
+		fail(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, column)
+	}
+	d.update(table, func(t *catalog.Object) { columnOf(t, column).NotNull = false })
+}
+
+func (d *definer) addIdentity(table *catalog.Object, change ast.Change) {
+	c := *columnOf(table, change.Name)
+	switch {
+	case !c.NotNull:
+		failColumnIs(pgerr.ObjectNotInPrerequisiteState, table, c.Name, "must be declared NOT NULL before identity can be added")
+	case c.Identity != "":
+		failColumnIs(pgerr.ObjectNotInPrerequisiteState, table, c.Name, "is already an identity column")
+	case c.Default != "" || c.Generated != "":
+		failColumnIs(pgerr.ObjectNotInPrerequisiteState, table, c.Name, "already has a default value")
+	}
+	c.Identity, c.Default = identityOf(change.Column.Identity), d.addCounter(table, c, change.Column.Identity.SequenceOptions)
+	d.redefine(table, func(t *catalog.Object) { *columnOf(t, c.Name) = c })
+}
+
+func (d *definer) dropIdentity(table *catalog.Object, change ast.Change) {
+	c := *columnOf(table, change.Name)
+	if c.Identity == "" {
+		d.excuse(change.Optional, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `column "%s" of relation "%s" is not an identity column`, c.Name, table.Name))
+		return
+	}
+	c.Identity, c.Default = "", ""
+	d.redefine(table, func(t *catalog.Object) { *columnOf(t, c.Name) = c })
+	r := &removal{definer: d}
+	r.objects(d.counters(table, c.Name)...)
+	r.carryOut(false, "the identity of "+d.describeColumn(table, c.Name))
+}

@@ -1,0 +1,261 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/sqlfront"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+func (d *definer) addConstraint(table *catalog.Object, def ast.Constraint) {
+	table = new(d.edit(table.Reference()))
+	c := catalog.Constraint{Name: def.Name, Kind: catalog.ConstraintKind(def.Kind), Columns: def.Columns, Condition: def.Condition, NullsNotDistinct: def.NullsNotDistinct}
+	switch c.Kind {
+	case catalog.Check:
+		d.nameCheck(table, &c)
+	case catalog.ForeignKey:
+		d.link(table, &c, def)
+	default:
+		checkKey(table, c, def.Included)
+		d.addIndex(table, catalog.Index{Method: "btree", Keys: quoted(c.Columns), Included: quoted(def.Included), Unique: true, OfConstraint: true}, c)
+		return
+	}
+	d.enforce(table, c)
+}
+
+func checkConstraintName(table *catalog.Object, name string) {
+	if constraintIndex(table, name) >= 0 {
+		fail(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, table.Name)
+	}
+}
+
+// enforce gives a table a constraint that its rows already keep.
+func (d *definer) enforce(table *catalog.Object, c catalog.Constraint) {
+	checkConstraintName(table, c.Name)
+	d.validate(table, c)
+	d.redefine(table, func(t *catalog.Object) { t.Constraints = append(t.Constraints, c) })
+}
+
+func (d *definer) validate(table *catalog.Object, c catalog.Constraint) {
+	if t := d.open(table); !t.Unpopulated {
+		check(d.Validate(t, c))
+	}
+}
+
+func quoted(names []string) (spelled []string) {
+	for _, name := range names {
+		spelled = append(spelled, ident.Quote(name))
+	}
+	return spelled
+}
+
+func (d *definer) nameCheck(table *catalog.Object, c *catalog.Constraint) {
+	var columns []string
+	for _, m := range d.respell(table, ofConstraint(c), nil) {
+		if m.Column != "" && !slices.Contains(columns, m.Column) {
+			columns = append(columns, m.Column)
+		}
+	}
+	if len(columns) > 1 {
+		columns = nil
+	}
+	if c.Name == "" {
+		c.Name = d.inventName(table, columns, "check")
+	}
+}
+
+func checkKey(table *catalog.Object, key catalog.Constraint, included []string) {
+	for i, name := range slices.Concat(key.Columns, included) {
+		if columnIndex(table, name) < 0 {
+			fail(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
+		} else if i < len(key.Columns) && slices.Index(key.Columns, name) < i {
+			fail(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, key.Kind)
+		}
+	}
+}
+
+// primaryKey returns the columns of a table's, or nil.
+func primaryKey(table *catalog.Object) []string {
+	for _, c := range table.Constraints {
+		if c.Kind == catalog.PrimaryKey {
+			return c.Columns
+		}
+	}
+	return nil
+}
+
+// isKeyOn reports whether c makes just these columns unique, in any order.
+func isKeyOn(c catalog.Constraint, columns []string) bool {
+	return (c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique) && c.Condition == "" &&
+		slices.Equal(slices.Sorted(slices.Values(c.Columns)), slices.Sorted(slices.Values(columns)))
+}
+
+// link completes a foreign key.
+func (d *definer) link(table *catalog.Object, c *catalog.Constraint, def ast.Constraint) {
+	parent := d.relation(def.Parent)
+	if parent.Kind != catalog.KindTable {
+		fail(pgerr.WrongObjectType, `referenced relation "%s" is not a table`, parent.Name)
+	} else if isTemporary(parent) != isTemporary(table) {
+		fail(pgerr.InvalidTableDefinition, "constraints on %[1]s tables may reference only %[1]s tables", map[bool]string{true: "temporary", false: "permanent"}[isTemporary(table)])
+	}
+	parent = d.open(parent).Object
+	c.Parent, c.ParentColumns, c.MatchFull = parent.Reference(), def.ParentColumns, def.MatchFull
+	c.OnDelete, c.OnUpdate = catalog.Action(def.OnDelete), catalog.Action(def.OnUpdate)
+	if c.Name == "" {
+		c.Name = d.inventName(table, c.Columns, "fkey")
+	}
+	if c.ParentColumns == nil {
+		if c.ParentColumns = primaryKey(parent); c.ParentColumns == nil {
+			fail(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name)
+		}
+	}
+	checkLink(table, parent, *c)
+	// A writer of the parent that does not know of the key yet must conflict with this.
+	d.put(*parent)
+}
+
+func checkLink(table, parent *catalog.Object, c catalog.Constraint) {
+	checkExist := func(o *catalog.Object, columns []string) {
+		if i := slices.IndexFunc(columns, func(name string) bool { return columnIndex(o, name) < 0 }); i >= 0 {
+			fail(pgerr.UndefinedColumn, `column "%s" referenced in foreign key constraint does not exist`, columns[i])
+		}
+	}
+	checkExist(table, c.Columns)
+	checkExist(parent, c.ParentColumns)
+	if !slices.ContainsFunc(parent.Constraints, func(key catalog.Constraint) bool { return isKeyOn(key, c.ParentColumns) }) {
+		fail(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name)
+	} else if len(c.Columns) != len(c.ParentColumns) {
+		fail(pgerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
+	}
+	for i, name := range c.Columns {
+		from, to := columnOf(table, name).Type, columnOf(parent, c.ParentColumns[i]).Type
+		_, widens := fn.FindCast(from, to, fn.Implicit)
+		_, narrows := fn.FindCast(to, from, fn.Implicit)
+		if !from.Is(to) && !widens && (!narrows || to.IsInteger() && !from.IsInteger()) {
+			panic(pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name).
+				WithDetail(`Key columns "%s" and "%s" are of incompatible types: %s and %s.`, name, c.ParentColumns[i], from, to))
+		}
+	}
+}
+
+// eachReferrer visits the foreign keys that refer to a table, its own too.
+func (d *definer) eachReferrer(parent *catalog.Object, visit func(child *catalog.Object, key catalog.Constraint)) {
+	for _, child := range d.where(func(o *catalog.Object) bool { return len(o.Constraints) > 0 }) {
+		for _, c := range child.Constraints {
+			if c.Kind == catalog.ForeignKey && c.Parent.ID == parent.ID {
+				visit(child, c)
+			}
+		}
+	}
+}
+
+var indexMethods = []string{"btree", "hash", "gin", "gist", "spgist", "brin"}
+
+func (d *definer) createIndex(n *ast.CreateIndex) {
+	if n.Concurrent {
+		d.checkOutsideBlock("CREATE INDEX CONCURRENTLY")
+	}
+	table := d.relation(n.Table)
+	switch {
+	case !table.Kind.HasRows():
+		fail(pgerr.WrongObjectType, `cannot create index on relation "%s"`, table.Name)
+	case !slices.Contains(indexMethods, n.Method):
+		fail(pgerr.UndefinedObject, `access method "%s" does not exist`, n.Method)
+	case n.Unique && n.Method != "btree":
+		fail(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, n.Method)
+	case n.Name == "" || d.claim(table.Schema, n.Name, n.IfNotExists):
+		index := catalog.Index{Method: n.Method, Keys: slices.Clone(n.Keys), Included: slices.Clone(n.Included), Condition: n.Condition, Unique: n.Unique}
+		d.addIndex(table, index, catalog.Constraint{Name: n.Name, Kind: catalog.Unique, NullsNotDistinct: n.NullsNotDistinct, OfIndex: true})
+	}
+}
+
+// addIndex records an index under the name of key, or one of its own. If it is unique, it completes key and enforces it.
+func (d *definer) addIndex(table *catalog.Object, index catalog.Index, key catalog.Constraint) {
+	table = new(d.edit(table.Reference()))
+	o := catalog.Object{Kind: catalog.KindIndex, Schema: table.Schema, Needs: []catalog.Reference{table.Reference()}}
+	o.Index = &index
+	d.settle(&o)
+	names, plain := keyNames(index.Keys)
+	if key.Columns, key.Expressions, key.Condition = names, nil, index.Condition; !plain {
+		key.Columns, key.Expressions = nil, index.Keys
+	}
+	for _, name := range key.Columns {
+		if t := columnOf(table, name).Type; fn.OrderingOf(t).None {
+			fail(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, t, index.Method)
+		}
+	}
+	included, _ := keyNames(index.Included)
+	names, suffix := slices.Concat(names, included), "idx"
+	if key.Kind == catalog.PrimaryKey {
+		if names, suffix = nil, "pkey"; primaryKey(table) != nil {
+			fail(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name)
+		}
+	} else if index.OfConstraint {
+		suffix = "key"
+	}
+	if key.Name == "" {
+		key.Name = d.inventName(table, names, suffix)
+	}
+	o.Name = key.Name
+	d.claim(o.Schema, o.Name, false)
+	if d.put(o); index.Unique {
+		d.enforce(table, key)
+	}
+	for i := 0; key.Kind == catalog.PrimaryKey && i < len(key.Columns); i++ {
+		d.setNotNull(table, key.Columns[i])
+	}
+}
+
+// keyNames returns what each key of an index adds to its name, and whether all are columns.
+func keyNames(keys []string) (names []string, plain bool) {
+	plain = true
+	for _, key := range keys {
+		switch e := must(sqlfront.ParseStored(key)).(type) {
+		case *ast.Column:
+			names = append(names, e.Names[0])
+		case *ast.Call:
+			names, plain = append(names, e.Name), false
+		case *ast.Construct:
+			names, plain = append(names, e.Name), false
+		default:
+			names, plain = append(names, "expr"), false
+		}
+	}
+	return names, plain
+}
+
+func (d *definer) dropConstraint(table *catalog.Object, change ast.Change) {
+	i := constraintIndex(table, change.Name)
+	if i < 0 || table.Constraints[i].OfIndex {
+		d.excuse(change.Optional, pgerr.New(pgerr.UndefinedObject, `constraint "%s" of relation "%s" does not exist`, change.Name, table.Name))
+		return
+	}
+	r := &removal{definer: d}
+	r.constraint(table, table.Constraints[i])
+	r.carryOut(change.Cascade, d.describeConstraint(table, change.Name))
+}
+
+func (d *definer) describeConstraint(table *catalog.Object, name string) string {
+	return "constraint " + name + " on " + d.describe(table)
+}
+
+// indexOf returns nil for a constraint that has none.
+func (d *definer) indexOf(table *catalog.Object, c catalog.Constraint) *catalog.Object {
+	if c.Kind == catalog.Check || c.Kind == catalog.ForeignKey {
+		return nil
+	}
+	return d.recorded(catalog.Key{Schema: table.Schema, Name: c.Name})
+}
+
+func (d *definer) renameConstraint(table *catalog.Object, c catalog.Constraint, name string) {
+	if index := d.indexOf(table, c); index != nil {
+		d.claim(table.Schema, name, false)
+		d.relocate(index, index.Schema, name)
+	}
+	checkConstraintName(table, name)
+	d.update(table, func(t *catalog.Object) { t.Constraints[constraintIndex(t, c.Name)].Name = name })
+}

@@ -1,0 +1,216 @@
+// Package ddl runs the statements that define and maintain objects.
+//
+// A catalog only keeps definitions, so names and dependencies are checked
+// here. Objects point to each other by ID: a rename changes one object, and
+// never conflicts with work on the views over it. Expressions are kept as text
+// in which columns are bare and other names qualified, and are respelled when
+// something in them is renamed.
+//
+// Within the package an error is a panic of *pgerr.Error, which each exported
+// function turns back into a result. The transaction must then be rolled back.
+package ddl
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// Host is the session that a statement runs in.
+type Host interface {
+	// Look returns the catalog with the changes so far. What is planned against it can run until the statement ends.
+	Look() (planner.Context, error)
+	// Fill adds a query's rows to a table, and counts them.
+	Fill(t *catalog.Table, q *plan.Query) (int64, error)
+	// Validate checks a table's rows against a constraint.
+	Validate(t *catalog.Table, c catalog.Constraint) error
+	Notice(*pgerr.Error)
+	InBlock() bool
+}
+
+// definer runs one statement.
+type definer struct {
+	Host
+	ctx context.Context
+	txn catalog.Transaction
+	// seen is what Look last gave. Its Catalog is nil after a change.
+	seen planner.Context
+}
+
+// Run runs a statement and returns its command tag.
+func Run(ctx context.Context, host Host, txn catalog.Transaction, statement ast.Definition) (tag string, err error) {
+	defer catch(&err)
+	d := &definer{Host: host, ctx: ctx, txn: txn}
+	switch n := statement.(type) {
+	case *ast.CreateSchema:
+		d.createSchema(n)
+	case *ast.CreateTable:
+		return d.createTable(n), nil
+	case *ast.CreateView:
+		d.createView(n)
+	case *ast.Refresh:
+		d.refresh(n)
+	case *ast.CreateIndex:
+		d.createIndex(n)
+	case *ast.CreateSequence:
+		d.createSequence(n)
+	case *ast.AlterSequence:
+		d.alterSequence(n)
+	case *ast.CreateFunction:
+		d.createFunction(n)
+	case *ast.Alter:
+		d.alter(n)
+	case *ast.Drop:
+		d.drop(n)
+	case *ast.Truncate:
+		d.truncate(n)
+	case *ast.Comment:
+		d.comment(n)
+	case *ast.Vacuum:
+		d.vacuum(n)
+	}
+	return statement.Tag(), nil
+}
+
+// EndTransaction carries out the ON COMMIT clauses of temporary tables.
+func EndTransaction(ctx context.Context, host Host, txn catalog.Transaction) (err error) {
+	defer catch(&err)
+	d := &definer{Host: host, ctx: ctx, txn: txn}
+	for _, o := range d.where(func(o *catalog.Object) bool { return o.EmptyOnCommit }) {
+		d.replace(*o)
+	}
+	d.dropQuietly(func(o *catalog.Object) bool { return o.DropOnCommit })
+	return nil
+}
+
+// DiscardTemporary drops every temporary object.
+func DiscardTemporary(ctx context.Context, host Host, txn catalog.Transaction) (err error) {
+	defer catch(&err)
+	(&definer{Host: host, ctx: ctx, txn: txn}).dropQuietly(isTemporary)
+	return nil
+}
+
+func isTemporary(o *catalog.Object) bool { return o.Schema == catalog.TempSchema }
+
+func (d *definer) look() planner.Context {
+	if d.seen.Catalog == nil {
+		d.seen = must(d.Look())
+	}
+	return d.seen
+}
+
+func (d *definer) put(o catalog.Object) *catalog.Object { return d.record(d.txn.Put, o) }
+
+// replace is put that leaves a table empty.
+func (d *definer) replace(o catalog.Object) *catalog.Object { return d.record(d.txn.Replace, o) }
+
+func (d *definer) record(how func(context.Context, catalog.Object) (*catalog.Object, error), o catalog.Object) *catalog.Object {
+	if o.ID == 0 && o.Owner == "" {
+		o.Owner = d.look().Env.User
+	}
+	d.seen.Catalog = nil
+	return must(how(d.ctx, o))
+}
+
+func (d *definer) fill(t *catalog.Table, q *plan.Query) int64 {
+	d.seen.Catalog = nil
+	return must(d.Fill(t, q))
+}
+
+// edit returns a copy of an object as it is now, which is safe to change.
+func (d *definer) edit(r catalog.Reference) catalog.Object {
+	now := r.Find(d.look().Catalog)
+	if now.Kind.HasRows() {
+		now = d.open(now).Object // its log has the last word on its columns
+	}
+	o := *now
+	o.Columns, o.Constraints, o.PartitionBy = slices.Clone(o.Columns), slices.Clone(o.Constraints), slices.Clone(o.PartitionBy)
+	for i := range o.Constraints {
+		c := &o.Constraints[i]
+		c.Columns, c.Expressions, c.ParentColumns = slices.Clone(c.Columns), slices.Clone(c.Expressions), slices.Clone(c.ParentColumns)
+	}
+	o.Bindings = slices.Clone(o.Bindings)
+	for i := range o.Bindings {
+		o.Bindings[i].Columns = slices.Clone(o.Bindings[i].Columns)
+	}
+	if o.Index != nil {
+		o.Index = new(*o.Index)
+		o.Index.Keys, o.Index.Included = slices.Clone(o.Index.Keys), slices.Clone(o.Index.Included)
+	}
+	if o.Sequence != nil {
+		o.Sequence = new(*o.Sequence)
+	}
+	return o
+}
+
+// update records a change to an object. One to a table's expressions or foreign keys must end with settle.
+func (d *definer) update(o *catalog.Object, change func(*catalog.Object)) {
+	edited := d.edit(o.Reference())
+	change(&edited)
+	d.put(edited)
+}
+
+func (d *definer) notice(format string, args ...any) {
+	d.Notice(pgerr.New(pgerr.SuccessfulCompletion, format, args...))
+}
+
+// excuse raises err or, if the statement said IF [NOT] EXISTS, only tells of it.
+func (d *definer) excuse(optional bool, err *pgerr.Error) {
+	if !optional {
+		panic(err)
+	}
+	switch err.Code {
+	case pgerr.DuplicateTable, pgerr.DuplicateSchema, pgerr.DuplicateColumn:
+		d.Notice(pgerr.New(err.Code, "%s, skipping", err.Message))
+	default:
+		d.notice("%s, skipping", err.Message)
+	}
+}
+
+func (d *definer) checkOutsideBlock(statement string) {
+	if d.InBlock() {
+		fail(pgerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", statement)
+	}
+}
+
+func fail(code pgerr.Code, format string, args ...any) { panic(pgerr.New(code, format, args...)) }
+
+func check(err error) {
+	if err != nil {
+		panic(pgerr.From(err))
+	}
+}
+
+func must[T any](result T, err error) T {
+	check(err)
+	return result
+}
+
+// catch ends the panic of an error. Any other is a bug, and goes on.
+func catch(err *error) {
+	if r := recover(); r != nil {
+		report, ours := r.(*pgerr.Error)
+		if !ours {
+			panic(r)
+		}
+		*err = report
+	}
+}
+
+// rewording runs work, and raises instead in place of an error that has the given code.
+func rewording(code pgerr.Code, instead *pgerr.Error, work func()) {
+	var err error
+	func() {
+		defer catch(&err)
+		work()
+	}()
+	if err != nil && pgerr.From(err).Code == code {
+		panic(instead)
+	}
+	check(err)
+}

@@ -1,0 +1,112 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+func (d *definer) createFunction(n *ast.CreateFunction) {
+	o := d.newObject(catalog.KindFunction, n.Name, false)
+	f := &catalog.Function{IsSet: n.IsSet, Strict: n.Strict, Body: n.Body}
+	var args []ast.TypeName
+	for i, p := range n.Inputs {
+		if p.Name != "" && slices.ContainsFunc(n.Inputs[:i], func(other ast.ColumnDef) bool { return other.Name == p.Name }) {
+			fail(pgerr.InvalidFunctionDefinition, `parameter name "%s" used more than once`, p.Name)
+		} else if i > 0 && p.Default == "" && n.Inputs[i-1].Default != "" {
+			fail(pgerr.InvalidFunctionDefinition, "input parameters after one with a default value must also have defaults")
+		}
+		f.Params, args = append(f.Params, catalog.Param{Name: p.Name, Type: must(planner.ResolveParamType(p.Type)), Default: p.Default}), append(args, p.Type)
+	}
+	o.Function, o.Overload = f, overloadOf(args)
+	d.setResult(&o, n)
+	if old := d.recorded(o.Key()); old != nil {
+		checkReplaceable(old, &o, n.Replace)
+		o.ID, o.Owner, o.Comment = old.ID, old.Owner, old.Comment
+	}
+	// Recorded first, so that a body which calls the function is seen for what it is.
+	o = *d.put(o)
+	if bindings := must(planner.BindFunction(d.ctx, &o, d.look())); n.Bound {
+		bind(&o, bindings)
+		d.put(o)
+	}
+}
+
+func overloadOf(args []ast.TypeName) string {
+	names := make([]string, len(args))
+	for i, arg := range args {
+		names[i] = must(planner.ResolveParamType(arg)).String()
+	}
+	return strings.Join(names, ",")
+}
+
+func (d *definer) setResult(o *catalog.Object, n *ast.CreateFunction) {
+	for i, p := range n.Outputs {
+		o.Columns = append(o.Columns, catalog.Column{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: must(planner.ResolveParamType(p.Type))})
+	}
+	if o.Columns == nil && n.Result == nil {
+		fail(pgerr.InvalidFunctionDefinition, "function result type must be specified")
+	} else if o.Columns == nil {
+		t, err := planner.ResolveParamType(*n.Result)
+		if o.Function.Result = t; err == nil && (t.Is(types.Record) || t.Is(types.Void)) {
+			panic(pgerr.Unsupported("a function that returns %s", t))
+		} else if err == nil {
+			return
+		}
+		table := d.findRelation(ast.TableName{Schema: n.Result.Schema, Name: n.Result.Name})
+		if table == nil || !table.Kind.IsReadable() || n.Result.Array {
+			check(err)
+		}
+		o.Columns = catalog.ColumnsOf(d.open(table).Fields)
+	}
+	if o.Function.Result = types.Record; len(o.Columns) == 1 {
+		o.Function.Result = o.Columns[0].Type
+	}
+}
+
+func checkReplaceable(old, next *catalog.Object, replace bool) {
+	sameColumn := func(a, b catalog.Column) bool { return a.Name == b.Name && a.Type.Is(b.Type) }
+	switch was, now := old.Function, next.Function; {
+	case !replace:
+		fail(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, old.Name)
+	case !was.Result.Is(now.Result) || was.IsSet != now.IsSet || !slices.EqualFunc(old.Columns, next.Columns, sameColumn):
+		fail(pgerr.InvalidFunctionDefinition, "cannot change return type of existing function")
+	}
+	for i, was := range old.Function.Params {
+		if now := next.Function.Params[i]; was.Name != "" && was.Name != now.Name {
+			fail(pgerr.InvalidFunctionDefinition, `cannot change name of input parameter "%s"`, was.Name)
+		} else if was.Default != "" && now.Default == "" {
+			fail(pgerr.InvalidFunctionDefinition, "cannot remove parameter defaults from existing function")
+		}
+	}
+}
+
+// findFunction returns a function, or else the error for its absence.
+func (d *definer) findFunction(name ast.ObjectName) (*catalog.Object, *pgerr.Error) {
+	d.checkDatabase(name.TableName)
+	schemas, overload := d.look().Env.SearchPath, overloadOf(name.Args)
+	if name.Schema != "" {
+		schemas = []string{name.Schema}
+	}
+	for _, schema := range schemas {
+		found := d.where(func(o *catalog.Object) bool {
+			return o.Function != nil && o.Schema == schema && o.Name == name.Name && (!name.HasArgs || o.Overload == overload)
+		})
+		if len(found) > 1 {
+			fail(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name.TableName)
+		} else if len(found) == 1 {
+			return found[0], nil
+		}
+	}
+	if !name.HasArgs {
+		return nil, pgerr.New(pgerr.UndefinedFunction, `could not find a function named "%s"`, name.TableName)
+	}
+	return nil, pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", name.TableName, strings.ReplaceAll(overload, ",", ", "))
+}

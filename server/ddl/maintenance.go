@@ -1,0 +1,78 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+func (d *definer) truncate(n *ast.Truncate) {
+	var tables []*catalog.Object
+	for _, name := range n.Names {
+		tables = append(tables, d.find(ast.ObjectName{TableName: name, Kind: string(catalog.KindTable)}, false))
+	}
+	for i := 0; i < len(tables); i++ {
+		d.eachReferrer(tables[i], func(child *catalog.Object, _ catalog.Constraint) {
+			if slices.ContainsFunc(tables, func(t *catalog.Object) bool { return t.ID == child.ID }) {
+				return
+			} else if !n.Cascade {
+				panic(pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+					WithDetail(`Table "%s" references "%s".`, child.Name, tables[i].Name).
+					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name))
+			}
+			d.notice(`truncate cascades to table "%s"`, child.Name)
+			tables = append(tables, child)
+		})
+	}
+	for _, table := range tables {
+		d.replace(d.edit(table.Reference()))
+		for _, part := range d.parts(table) {
+			if n.Restart && part.Sequence != nil {
+				d.update(part, func(o *catalog.Object) {
+					o.Sequence.First = o.Sequence.Start
+					d.restart(o.Sequence)
+				})
+			}
+		}
+	}
+}
+
+func (d *definer) comment(n *ast.Comment) {
+	o := *d.find(n.Name, false)
+	if o.Kind != catalog.KindSchema {
+		o = d.edit(o.Reference())
+	}
+	switch {
+	case n.Column != "":
+		columnOf(&o, n.Column).Comment = n.Text
+	case n.Constraint != "":
+		constraintOf(&o, n.Constraint).Comment = n.Text
+	default:
+		o.Comment = n.Text
+	}
+	d.put(o)
+}
+
+// vacuum runs ANALYZE too, which only checks its names: statistics are written with the rows.
+func (d *definer) vacuum(n *ast.Vacuum) {
+	var tables []*catalog.Object
+	for _, name := range n.Names {
+		tables = append(tables, d.relation(name))
+	}
+	if n.Command != "VACUUM" {
+		return
+	}
+	if d.checkOutsideBlock("VACUUM"); n.Names == nil {
+		for _, schema := range must(d.look().Catalog.Schemas(d.ctx)) {
+			tables = append(tables, d.contents(schema)...)
+		}
+	}
+	for _, o := range tables {
+		if o.Kind.HasRows() && !isTemporary(o) {
+			check(d.txn.Vacuum(d.ctx, d.open(o)))
+			d.seen.Catalog = nil
+		}
+	}
+}

@@ -1,0 +1,257 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// where lists the recorded objects that match, in the order of their names.
+func (d *definer) where(match func(*catalog.Object) bool) (found []*catalog.Object) {
+	for _, o := range d.look().Catalog.Objects() {
+		if match(o) {
+			found = append(found, o)
+		}
+	}
+	slices.SortFunc(found, func(a, b *catalog.Object) int {
+		return cmp.Or(cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Overload, b.Overload))
+	})
+	return found
+}
+
+// recorded returns the object that has been put under a key, or nil.
+func (d *definer) recorded(key catalog.Key) *catalog.Object {
+	for _, o := range d.look().Catalog.Objects() {
+		if o.Key() == key {
+			return o
+		}
+	}
+	return nil
+}
+
+func (d *definer) dependents(o *catalog.Object) []*catalog.Object {
+	return d.where(func(other *catalog.Object) bool {
+		return slices.ContainsFunc(other.Needs, func(r catalog.Reference) bool { return r.ID == o.ID })
+	})
+}
+
+// isPart reports whether o is an index or a sequence that belongs to a table, and goes where that goes.
+func isPart(o *catalog.Object) bool {
+	return o.Index != nil || o.Sequence != nil && o.Sequence.Column != ""
+}
+
+func (d *definer) parts(table *catalog.Object) []*catalog.Object {
+	return d.where(func(o *catalog.Object) bool { return isPart(o) && o.Needs[0].ID == table.ID })
+}
+
+// findSchema returns nil if there is none.
+func (d *definer) findSchema(name string) *catalog.Object {
+	if o := d.recorded(catalog.Key{Name: name}); o != nil && o.Dropped {
+		return nil
+	} else if o != nil || !slices.Contains(must(d.look().Catalog.Schemas(d.ctx)), name) {
+		return o
+	}
+	return &catalog.Object{ID: catalog.FoundID("", name), Kind: catalog.KindSchema, Name: name}
+}
+
+func (d *definer) hasSchema(name string) bool {
+	return name == catalog.TempSchema || d.findSchema(name) != nil
+}
+
+func errNoSchema(name string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+// contents lists what is in a schema, but for the parts of its tables.
+func (d *definer) contents(schema string) []*catalog.Object {
+	all := d.where(func(o *catalog.Object) bool { return o.Schema == schema && !isPart(o) })
+	for _, name := range must(d.look().Catalog.Tables(d.ctx, schema)) {
+		if o := d.relationIn(schema, name); o != nil && !slices.Contains(all, o) {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+// relationIn returns a relation of any kind, or nil. It opens no table that has a record.
+func (d *definer) relationIn(schema, name string) *catalog.Object {
+	if o := d.recorded(catalog.Key{Schema: schema, Name: name}); o != nil {
+		return o
+	} else if t := must(d.look().Catalog.Table(d.ctx, schema, name)); t != nil {
+		return t.Object
+	}
+	return nil
+}
+
+func (d *definer) checkDatabase(name ast.TableName) {
+	if name.Catalog != "" && name.Catalog != d.look().Env.Database {
+		panic(pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name).At(name.Pos))
+	}
+}
+
+// findRelation returns nil if the name means nothing.
+func (d *definer) findRelation(name ast.TableName) *catalog.Object {
+	if d.checkDatabase(name); name.Schema != "" {
+		return d.relationIn(name.Schema, name.Name)
+	}
+	for _, schema := range append([]string{catalog.TempSchema}, d.look().Env.SearchPath...) {
+		if o := d.relationIn(schema, name.Name); o != nil {
+			return o
+		}
+	}
+	return nil
+}
+
+func (d *definer) relation(name ast.TableName) *catalog.Object {
+	return d.find(ast.ObjectName{TableName: name}, false)
+}
+
+// find returns the object that a statement is about, of the name's kind if that is given.
+// It returns nil for one that is optional and missing.
+func (d *definer) find(name ast.ObjectName, optional bool) *catalog.Object {
+	o, missing := d.search(name)
+	switch kind := catalog.Kind(name.Kind); {
+	case o == nil:
+		d.excuse(optional, missing)
+	case kind != "" && o.Kind != kind:
+		panic(errKind(o, kind))
+	}
+	return o
+}
+
+// search returns an object, or else the error for its absence.
+func (d *definer) search(name ast.ObjectName) (*catalog.Object, *pgerr.Error) {
+	switch kind := catalog.Kind(name.Kind); {
+	case kind == catalog.KindSchema:
+		return d.findSchema(name.Name), errNoSchema(name.Name)
+	case name.Schema != "" && !d.hasSchema(name.Schema):
+		d.checkDatabase(name.TableName)
+		return nil, errNoSchema(name.Schema)
+	case kind == catalog.KindFunction:
+		return d.findFunction(name)
+	}
+	return d.findRelation(name.TableName), pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, ast.TableName{Schema: name.Schema, Name: name.Name})
+}
+
+func errKind(o *catalog.Object, want catalog.Kind) *pgerr.Error {
+	article := "a"
+	if want == catalog.KindIndex {
+		article = "an"
+	}
+	return pgerr.New(pgerr.WrongObjectType, `"%s" is not %s %s`, o.Name, article, want)
+}
+
+// open returns a table or a view under the name that it has now.
+func (d *definer) open(o *catalog.Object) *catalog.Table {
+	t := must(d.look().Catalog.Table(d.ctx, o.Schema, o.Name))
+	if t == nil {
+		fail(pgerr.UndefinedTable, `relation "%s" does not exist`, o.Name)
+	}
+	return t
+}
+
+// newObject returns an object with no ID yet, in the schema where its name puts it.
+func (d *definer) newObject(kind catalog.Kind, name ast.TableName, temporary bool) catalog.Object {
+	d.checkDatabase(name)
+	o := catalog.Object{Kind: kind, Schema: name.Schema, Name: name.Name}
+	switch {
+	case o.Schema != "" && !d.hasSchema(o.Schema):
+		panic(errNoSchema(o.Schema).At(name.Pos))
+	case temporary && o.Schema != "" && !isTemporary(&o):
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema").At(name.Pos))
+	case temporary:
+		o.Schema = catalog.TempSchema
+	case o.Schema == "":
+		path := d.look().Env.SearchPath
+		first := slices.IndexFunc(path, d.hasSchema)
+		if first < 0 {
+			panic(pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in").At(name.Pos))
+		}
+		o.Schema = path[first]
+	}
+	return o
+}
+
+func (d *definer) isTaken(schema, name string) bool {
+	return d.recorded(catalog.Key{Schema: schema, Name: name}) != nil || slices.Contains(must(d.look().Catalog.Tables(d.ctx, schema)), name)
+}
+
+// claim reports whether a relation's name is free. If not, that is an error unless the statement said IF NOT EXISTS.
+func (d *definer) claim(schema, name string, optional bool) bool {
+	taken := d.isTaken(schema, name)
+	if taken {
+		d.excuse(optional, pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists`, name))
+	}
+	return !taken
+}
+
+const maxNameBytes = 63
+
+// inventName returns table_columns_suffix, shortened to fit, and numbered until nothing in the schema has it.
+func (d *definer) inventName(table *catalog.Object, columns []string, suffix string) string {
+	for number, label := 1, suffix; ; number, label = number+1, fmt.Sprint(suffix, number) {
+		first, second := table.Name, strings.Join(columns, "_")
+		for len(first)+len(second)+min(len(second), 1)+1+len(label) > maxNameBytes {
+			if len(first) > len(second) {
+				first = first[:len(first)-1]
+			} else {
+				second = second[:len(second)-1]
+			}
+		}
+		parts := slices.DeleteFunc([]string{first, second, label}, func(part string) bool { return part == "" })
+		name := strings.ToValidUTF8(strings.Join(parts, "_"), "")
+		users := d.where(func(o *catalog.Object) bool { return o.Schema == table.Schema && constraintIndex(o, name) >= 0 })
+		if len(users) == 0 && !d.isTaken(table.Schema, name) {
+			return name
+		}
+	}
+}
+
+// describe names an object in a message, with its schema if the search path would not find it.
+func (d *definer) describe(o *catalog.Object) string {
+	name := ident.Quote(o.Name)
+	if o.Kind == catalog.KindSchema {
+		name = o.Name
+	} else if !isTemporary(o) && !slices.Contains(d.look().Env.SearchPath, o.Schema) {
+		name = ident.Quote(o.Schema, o.Name)
+	}
+	if o.Function != nil {
+		name += "(" + o.Overload + ")"
+	}
+	return string(o.Kind) + " " + name
+}
+
+func columnIndex(o *catalog.Object, name string) int {
+	return slices.IndexFunc(o.Columns, func(c catalog.Column) bool { return c.Name == name })
+}
+
+func errNoColumn(o *catalog.Object, name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, o.Name)
+}
+
+func columnOf(o *catalog.Object, name string) *catalog.Column {
+	i := columnIndex(o, name)
+	if i < 0 {
+		panic(errNoColumn(o, name))
+	}
+	return &o.Columns[i]
+}
+
+func constraintIndex(o *catalog.Object, name string) int {
+	return slices.IndexFunc(o.Constraints, func(c catalog.Constraint) bool { return c.Name == name })
+}
+
+// constraintOf does not find those that only stand for an index.
+func constraintOf(o *catalog.Object, name string) *catalog.Constraint {
+	i := constraintIndex(o, name)
+	if i < 0 || o.Constraints[i].OfIndex {
+		fail(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, o.Name)
+	}
+	return &o.Constraints[i]
+}

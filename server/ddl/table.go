@@ -1,0 +1,250 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+const maxColumns = 1600
+
+// A stored numeric has maxDigits digits, of which defaultScale follow the point if nothing says how many.
+const (
+	maxDigits    = 38
+	defaultScale = 18
+)
+
+// storedType returns the type that a column of o gets. The scale is negative if it is unknown.
+func storedType(o *catalog.Object, t types.Type, scale int) types.Type {
+	if !t.Is(types.Numeric) || t.Mod != types.NoMod || isTemporary(o) || !o.Kind.HasRows() {
+		return t
+	} else if scale < 0 || scale >= maxDigits {
+		scale = defaultScale
+	}
+	return types.NumericOf(maxDigits, scale)
+}
+
+func (d *definer) createTable(n *ast.CreateTable) (tag string) {
+	o := d.newObject(catalog.KindTable, n.Name, n.Temporary)
+	if o.DropOnCommit, o.EmptyOnCommit = n.DropOnCommit, n.EmptyOnCommit; (o.DropOnCommit || o.EmptyOnCommit) && !isTemporary(&o) {
+		fail(pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	setStorage(&o, n)
+	switch {
+	case !d.claim(o.Schema, o.Name, n.IfNotExists):
+	case n.Query == nil:
+		d.createDeclared(o, n)
+	default:
+		create := d.createFromQuery
+		if n.View != "" {
+			create = d.createMaterialized
+		}
+		if rows := create(o, n); !n.NoData {
+			return fmt.Sprint("SELECT ", rows)
+		}
+	}
+	return n.Tag()
+}
+
+func setStorage(o *catalog.Object, n *ast.CreateTable) {
+	switch n.Format {
+	case "", "delta", "heap":
+	case "parquet", "csv", "ndjson", "iceberg":
+		panic(pgerr.Unsupported("creating a table USING %s", n.Format))
+	default:
+		fail(pgerr.UndefinedObject, `access method "%s" does not exist`, n.Format)
+	}
+	o.PartitionBy = n.PartitionBy
+	for _, option := range n.Options {
+		switch name := option.Name; {
+		case name == "partition_by" && o.PartitionBy != nil:
+			fail(pgerr.InvalidParameterValue, `parameter "%s" specified more than once`, name)
+		case name == "partition_by":
+			for column := range strings.SplitSeq(option.Value, ",") {
+				o.PartitionBy = append(o.PartitionBy, strings.TrimSpace(column))
+			}
+		case name == "batch_size":
+			size, err := strconv.ParseInt(option.Value, 10, 32)
+			if o.BatchSize = int(size); err != nil || size < 1 {
+				panic(pgerr.New(pgerr.InvalidParameterValue, `invalid value for integer option "%s": %s`, name, option.Value).WithHint("Give a positive number of rows."))
+			}
+		case name == "fillfactor", name == "parallel_workers", name == "toast_tuple_target", strings.HasPrefix(name, "autovacuum_"):
+			// These tune PostgreSQL's own storage.
+		default:
+			fail(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, name)
+		}
+	}
+}
+
+func checkColumns(o *catalog.Object) {
+	if len(o.Columns) > maxColumns {
+		fail(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
+	}
+	for i, c := range o.Columns {
+		if columnIndex(o, c.Name) < i {
+			fail(pgerr.DuplicateColumn, `column "%s" specified more than once`, c.Name)
+		} else if category := c.Type.Info().Category; category == 'P' || category == 'X' {
+			fail(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, c.Name, c.Type)
+		}
+	}
+	for i, name := range o.PartitionBy {
+		if columnIndex(o, name) < 0 {
+			fail(pgerr.UndefinedColumn, `column "%s" named in partition key does not exist`, name)
+		} else if slices.Index(o.PartitionBy, name) < i {
+			fail(pgerr.DuplicateColumn, `column "%s" appears more than once in partition key`, name)
+		}
+	}
+}
+
+// takeColumns gives o the columns of a query, the first of them under other names.
+func takeColumns(o *catalog.Object, q *plan.Query, names []string) {
+	if len(names) > len(q.Output) && o.Kind == catalog.KindView {
+		fail(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	} else if len(names) > len(q.Output) {
+		fail(pgerr.SyntaxError, "too many column names were specified")
+	}
+	for i, scale := range planner.Scales(q) {
+		column := catalog.Column{Name: q.Output[i].Name, Type: storedType(o, q.Output[i].Type, scale)}
+		if i < len(names) {
+			column.Name = names[i]
+		}
+		o.Columns = append(o.Columns, column)
+	}
+	checkColumns(o)
+}
+
+// createFromQuery returns the number of rows that it stored.
+func (d *definer) createFromQuery(o catalog.Object, n *ast.CreateTable) int64 {
+	q := must(planner.Plan(d.ctx, n.Query, d.look()))
+	takeColumns(&o, q, n.ColumnNames)
+	t := d.open(d.put(o))
+	if n.NoData {
+		return 0
+	}
+	return d.fill(t, must(planner.Fit(d.ctx, q, t.Fields, d.look())))
+}
+
+var serials = map[string]types.Type{
+	"smallserial": types.Int2, "serial2": types.Int2, "serial": types.Int4, "serial4": types.Int4, "bigserial": types.Int8, "serial8": types.Int8,
+}
+
+// declare returns a table's new column and, if it counts its rows, the options of the sequence that it needs.
+func declare(table *catalog.Object, def ast.ColumnDef) (c catalog.Column, counter *ast.SequenceOptions) {
+	c = catalog.Column{Name: def.Name, NotNull: def.NotNull}
+	c.Default, c.Generated = def.Default, def.Generated
+	if t, serial := serials[def.Type.Name]; serial && def.Type.Schema == "" {
+		if def.Type.Array {
+			fail(pgerr.FeatureNotSupported, "array of serial is not implemented")
+		} else if def.Default != "" || def.Generated != "" || def.Identity != nil {
+			fail(pgerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, def.Name, table.Name)
+		}
+		c.Type, c.NotNull = t, true
+		return c, &ast.SequenceOptions{}
+	}
+	if c.Type = storedType(table, must(planner.ResolveType(def.Type)), -1); def.Identity != nil {
+		c.Identity, counter = identityOf(def.Identity), &def.Identity.SequenceOptions
+	}
+	return c, counter
+}
+
+func identityOf(identity *ast.Identity) catalog.Identity {
+	if identity.Always {
+		return catalog.Always
+	}
+	return catalog.ByDefault
+}
+
+// constraintOrder lets a foreign key refer to a key of its own table.
+var constraintOrder = []catalog.ConstraintKind{catalog.Check, catalog.PrimaryKey, catalog.Unique, catalog.ForeignKey}
+
+func (d *definer) createDeclared(o catalog.Object, n *ast.CreateTable) {
+	counters := map[string]*ast.SequenceOptions{}
+	for _, def := range n.Columns {
+		if def.Like != nil {
+			d.copyColumns(&o, def.Like, counters)
+			continue
+		}
+		column, counter := declare(&o, def)
+		o.Columns, counters[def.Name] = append(o.Columns, column), counter
+	}
+	checkColumns(&o)
+	d.settle(&o)
+	table := d.put(o)
+	for _, c := range o.Columns {
+		if counter := counters[c.Name]; counter != nil {
+			next := d.addCounter(table, c, *counter)
+			d.redefine(table, func(t *catalog.Object) { columnOf(t, c.Name).Default = next })
+		}
+	}
+	rank := func(c ast.Constraint) int { return slices.Index(constraintOrder, catalog.ConstraintKind(c.Kind)) }
+	constraints := slices.SortedStableFunc(slices.Values(n.Constraints), func(a, b ast.Constraint) int { return cmp.Compare(rank(a), rank(b)) })
+	for i, c := range constraints {
+		repeats := func(key ast.Constraint) bool {
+			return slices.Equal(key.Columns, c.Columns) && key.NullsNotDistinct == c.NullsNotDistinct
+		}
+		if c.Kind != string(catalog.Unique) || c.Name != "" || !slices.ContainsFunc(constraints[:i], repeats) {
+			d.addConstraint(table, c)
+		}
+	}
+	for _, def := range n.Columns {
+		if def.Like != nil {
+			d.copyConstraints(table, def.Like)
+		}
+	}
+}
+
+func (d *definer) model(like *ast.Like) catalog.Object {
+	source := d.relation(like.Table)
+	if !source.Kind.IsReadable() {
+		fail(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, source.Name)
+	}
+	return d.edit(source.Reference())
+}
+
+func (d *definer) copyColumns(o *catalog.Object, like *ast.Like, counters map[string]*ast.SequenceOptions) {
+	source := d.model(like)
+	for _, from := range source.Columns {
+		c := catalog.Column{Name: from.Name, Type: storedType(o, from.Type, -1), NotNull: from.NotNull}
+		if like.Comments {
+			c.Comment = from.Comment
+		}
+		if like.Generated {
+			c.Generated = from.Generated
+		}
+		if from.Identity == "" && like.Defaults {
+			c.Default = from.Default
+		} else if from.Identity != "" && like.Identity {
+			c.Identity, counters[c.Name] = from.Identity, optionsOf(d.counters(&source, c.Name)[0].Sequence)
+		}
+		o.Columns = append(o.Columns, c)
+	}
+}
+
+func (d *definer) copyConstraints(table *catalog.Object, like *ast.Like) {
+	source := d.model(like)
+	for _, c := range source.Constraints {
+		if c.Kind == catalog.Check && like.Constraints {
+			d.addConstraint(table, ast.Constraint{Name: c.Name, Kind: string(c.Kind), Condition: c.Condition})
+		}
+	}
+	for _, part := range d.parts(&source) {
+		if part.Index == nil || !like.Indexes {
+			continue
+		}
+		var key catalog.Constraint
+		if part.Index.Unique {
+			key = source.Constraints[constraintIndex(&source, part.Name)]
+		}
+		key.Name, key.Comment = "", ""
+		d.addIndex(table, *d.edit(part.Reference()).Index, key)
+	}
+}

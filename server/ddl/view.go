@@ -1,0 +1,102 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+func usesTemporary(bindings []catalog.Binding) bool {
+	return slices.ContainsFunc(bindings, func(b catalog.Binding) bool { return b.Object.Schema == catalog.TempSchema })
+}
+
+func (d *definer) createView(n *ast.CreateView) {
+	q, bindings, err := planner.BindView(d.ctx, n.Query, d.look())
+	check(err)
+	if usesTemporary(bindings) && !n.Temporary {
+		d.notice(`view "%s" will be a temporary view`, n.Name.Name)
+	}
+	view := d.newObject(catalog.KindView, n.Name, n.Temporary || usesTemporary(bindings))
+	takeColumns(&view, q, n.ColumnNames)
+	if n.Replace && d.isTaken(view.Schema, view.Name) {
+		view = replacement(*d.relationIn(view.Schema, view.Name), view.Columns)
+	} else {
+		d.claim(view.Schema, view.Name, false)
+	}
+	view.View = n.Definition
+	bind(&view, bindings)
+	d.put(view)
+}
+
+// replacement lets CREATE OR REPLACE VIEW only add columns.
+func replacement(view catalog.Object, columns []catalog.Column) catalog.Object {
+	if view.Kind != catalog.KindView {
+		panic(errKind(&view, catalog.KindView))
+	} else if len(columns) < len(view.Columns) {
+		fail(pgerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range view.Columns {
+		if now := columns[i]; now.Name != was.Name {
+			fail(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name)
+		} else if !now.Type.Equal(was.Type) {
+			fail(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type.Format(), now.Type.Format())
+		}
+	}
+	view.Columns = slices.Concat(view.Columns, columns[len(view.Columns):])
+	return view
+}
+
+// createMaterialized returns the number of rows that it stored.
+func (d *definer) createMaterialized(view catalog.Object, n *ast.CreateTable) int64 {
+	q, bindings, err := planner.BindView(d.ctx, n.Query, d.look())
+	if check(err); usesTemporary(bindings) {
+		fail(pgerr.FeatureNotSupported, "materialized views must not use temporary tables or views")
+	}
+	view.Kind, view.View, view.Unpopulated = catalog.KindMaterializedView, n.View, n.NoData
+	takeColumns(&view, q, n.ColumnNames)
+	bind(&view, bindings)
+	return d.populate(d.put(view))
+}
+
+func (d *definer) refresh(n *ast.Refresh) {
+	o := d.relation(n.Name)
+	if !o.Kind.HasRows() {
+		fail(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Name)
+	} else if o.Kind != catalog.KindMaterializedView {
+		fail(pgerr.FeatureNotSupported, `"%s" is not a materialized view`, o.Name)
+	}
+	view := d.edit(o.Reference())
+	view.Unpopulated = n.NoData
+	d.populate(d.replace(view))
+	for _, c := range view.Constraints {
+		check(d.Validate(d.open(o), c))
+	}
+}
+
+func (d *definer) populate(view *catalog.Object) int64 {
+	if view.Unpopulated {
+		return 0
+	}
+	t := d.open(view)
+	return d.fill(unconstrained(t), must(planner.PlanRefresh(d.ctx, t, d.look())))
+}
+
+// unconstrained returns a table that takes rows without checking more than NOT NULL.
+func unconstrained(t *catalog.Table) *catalog.Table {
+	t = new(*t)
+	t.Object = new(*t.Object)
+	t.Constraints = nil
+	return t
+}
+
+// readers lists the views and functions whose text uses a column.
+func (d *definer) readers(table *catalog.Object, column string) []*catalog.Object {
+	return d.where(func(o *catalog.Object) bool {
+		return slices.ContainsFunc(o.Bindings, func(b catalog.Binding) bool {
+			return b.Object.ID == table.ID && slices.ContainsFunc(b.Columns, func(c catalog.BoundColumn) bool { return c.Name == column && c.Used })
+		})
+	})
+}

@@ -1,0 +1,237 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// relations is a statement's fn.Relations. The engine's threads call it, so it
+// keeps only the immutable objects of the statement's snapshot.
+type relations struct {
+	catalog catalog.Catalog
+	objects func() []*catalog.Object
+	// path begins with the temporary schema.
+	path     []string
+	readOnly bool
+	counts   *counts
+	// found lists the tables that are only in storage.
+	found func() []*catalog.Object
+}
+
+// counts is what a connection has had from sequences.
+type counts struct {
+	// store is a transaction that only ever updates sequences.
+	store   catalog.Transaction
+	mu      sync.Mutex
+	current map[catalog.ID]int64
+	latest  catalog.ID
+}
+
+func (s *Session) newRelations(j *job) *relations {
+	r := &relations{
+		catalog: s.db.Catalog, objects: sync.OnceValue(j.catalog.Objects), path: append([]string{catalog.TempSchema}, j.env.SearchPath...),
+		readOnly: s.Settings.Get("transaction_read_only").On(), counts: s.counts,
+	}
+	r.found = sync.OnceValue(r.listFound)
+	return r
+}
+
+// listFound takes a snapshot of its own. A schema that cannot be listed has no tables.
+func (r *relations) listFound() (tables []*catalog.Object) {
+	ctx, txn := context.Background(), r.catalog.Begin()
+	defer txn.Rollback()
+	snapshot, err := txn.Snapshot(ctx, true)
+	if err != nil {
+		return nil
+	}
+	defer snapshot.Close()
+	recorded := map[catalog.Key]bool{}
+	for _, o := range snapshot.Objects() {
+		recorded[o.Key()] = true
+	}
+	schemas, _ := snapshot.Schemas(ctx)
+	for _, schema := range schemas {
+		names, _ := snapshot.Tables(ctx, schema)
+		for _, name := range names {
+			if o := (&catalog.Object{ID: catalog.FoundID(schema, name), Kind: catalog.KindTable, Schema: schema, Name: name}); !recorded[o.Key()] {
+				tables = append(tables, o)
+			}
+		}
+	}
+	return tables
+}
+
+// first returns a relation that matches, or nil.
+func (r *relations) first(match func(*catalog.Object) bool) *catalog.Object {
+	for _, list := range []func() []*catalog.Object{r.objects, r.found} {
+		for _, o := range list() {
+			if o.Kind != catalog.KindSchema && o.Kind != catalog.KindFunction && match(o) {
+				return o
+			}
+		}
+	}
+	return nil
+}
+
+func (r *relations) byOID(oid int64) *catalog.Object {
+	return r.first(func(o *catalog.Object) bool { return int64(o.ID) == oid })
+}
+
+func (r *relations) byName(text string) (*catalog.Object, error) {
+	name, err := ast.ParseName(text)
+	if err != nil {
+		return nil, err
+	} else if name.Catalog != "" && name.Catalog != r.catalog.Name() {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name)
+	}
+	schemas := r.path
+	if name.Catalog = ""; name.Schema != "" {
+		schemas = []string{name.Schema}
+	}
+	// Recorded objects come first, since listing storage is slow and a sequence is never there.
+	for _, list := range []func() []*catalog.Object{r.objects, r.found} {
+		for _, schema := range schemas {
+			if i := slices.IndexFunc(list(), func(o *catalog.Object) bool { return o.Key() == catalog.Key{Schema: schema, Name: name.Name} }); i >= 0 {
+				return list()[i], nil
+			}
+		}
+	}
+	return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+}
+
+func (r *relations) Find(name string) (int64, error) {
+	o, err := r.byName(name)
+	if err != nil {
+		return 0, err
+	}
+	return int64(o.ID), nil
+}
+
+func (r *relations) Name(oid int64) string {
+	o := r.byOID(oid)
+	if o == nil {
+		return ""
+	} else if meant, _ := r.byName(ident.Quote(o.Name)); meant == o {
+		return ident.Quote(o.Name)
+	}
+	return ident.Quote(o.Schema, o.Name)
+}
+
+func (r *relations) SequenceOf(table, column string) (string, error) {
+	t, err := r.byName(table)
+	if err != nil {
+		return "", err
+	} else if t.Columns != nil && !slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Name == column }) {
+		return "", pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, t.Name)
+	}
+	for _, o := range r.objects() {
+		if o.Sequence != nil && o.Sequence.Column == column && o.Needs[0].ID == t.ID {
+			return ident.Quote(o.Schema, o.Name), nil
+		}
+	}
+	return "", nil
+}
+
+func (r *relations) sequence(oid int64) (*catalog.Object, error) {
+	o := r.byOID(oid)
+	if o == nil {
+		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
+	} else if o.Sequence == nil {
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Name).WithDetail("It is not a sequence.")
+	}
+	return o, nil
+}
+
+// update changes a sequence's state for the SQL function of the given name.
+func (r *relations) update(oid int64, function string, change func(*catalog.Object, *catalog.SequenceState) error) error {
+	o, err := r.sequence(oid)
+	if err != nil {
+		return err
+	} else if r.readOnly && o.Schema != catalog.TempSchema {
+		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s() in a read-only transaction", function)
+	}
+	r.counts.mu.Lock()
+	defer r.counts.mu.Unlock()
+	var now catalog.SequenceState
+	err = r.counts.store.UpdateSequence(context.Background(), cmp.Or(o.Sequence.Counter, o.ID), func(was catalog.SequenceState) (catalog.SequenceState, error) {
+		if now = was; !now.Set {
+			now.Last, now.Set = o.Sequence.First, true
+		}
+		err := change(o, &now)
+		return now, err
+	})
+	if err == nil && now.Called {
+		if r.counts.current[o.ID] = now.Last; function == "nextval" {
+			r.counts.latest = o.ID
+		}
+	}
+	return err
+}
+
+func (r *relations) Next(sequence int64, values []int64) error {
+	return r.update(sequence, "nextval", func(o *catalog.Object, state *catalog.SequenceState) (err error) {
+		for i := 0; i < len(values) && err == nil; i++ {
+			if state.Called {
+				state.Last, err = successor(o, state.Last)
+			}
+			values[i], state.Called = state.Last, true
+		}
+		return err
+	})
+}
+
+func successor(o *catalog.Object, last int64) (int64, error) {
+	s := o.Sequence
+	next, rising := last+s.Increment, s.Increment > 0
+	switch {
+	case rising == (next > last) && next >= s.Min && next <= s.Max:
+		return next, nil
+	case s.Cycle && rising:
+		return s.Min, nil
+	case s.Cycle:
+		return s.Max, nil
+	case rising:
+		return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached maximum value of sequence "%s" (%d)`, o.Name, s.Max)
+	}
+	return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached minimum value of sequence "%s" (%d)`, o.Name, s.Min)
+}
+
+func (r *relations) Set(sequence, value int64, called bool) error {
+	return r.update(sequence, "setval", func(o *catalog.Object, state *catalog.SequenceState) error {
+		if s := o.Sequence; value < s.Min || value > s.Max {
+			return pgerr.New(pgerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, value, o.Name, s.Min, s.Max)
+		}
+		state.Last, state.Called = value, called
+		return nil
+	})
+}
+
+func (r *relations) Current(sequence int64) (int64, error) {
+	r.counts.mu.Lock()
+	defer r.counts.mu.Unlock()
+	id := cmp.Or(catalog.ID(sequence), r.counts.latest)
+	value, known := r.counts.current[id]
+	switch o, err := r.sequence(int64(id)); {
+	case known && err == nil:
+		return value, nil
+	case sequence == 0:
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
+	case err != nil:
+		return 0, err
+	default:
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, o.Name)
+	}
+}
+
+func (c *counts) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.current)
+}

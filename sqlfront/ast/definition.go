@@ -1,0 +1,253 @@
+package ast
+
+import (
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+// Definition is a statement that defines or maintains objects. The
+// expressions in it that a catalog will keep are SQL text, empty if absent.
+type Definition interface {
+	Statement
+	Tag() string
+}
+
+// Command is the command tag of a Definition, which embeds it.
+type Command string
+
+// Tag implements Definition.
+func (c Command) Tag() string { return string(c) }
+
+func (Command) statement() {}
+
+// NameOf returns the name that has these parts, the last of which is the object's own.
+func NameOf(parts []string) (TableName, error) {
+	if len(parts) > 3 {
+		return TableName{}, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	}
+	parts = append([]string{"", "", ""}, parts...)[len(parts):]
+	return TableName{Catalog: parts[0], Schema: parts[1], Name: parts[2]}, nil
+}
+
+// ParseName reads a relation's name from a string, as regclass does.
+func ParseName(text string) (TableName, error) {
+	parts, rest := ident.Split(text)
+	if parts == nil || rest != "" {
+		return TableName{}, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+	}
+	return NameOf(parts)
+}
+
+// ObjectName names an existing object. Kind is as messages spell it, such as "materialized view".
+type ObjectName struct {
+	TableName
+	Kind string
+	// Args are a function's, if HasArgs.
+	Args    []TypeName
+	HasArgs bool
+}
+
+// CreateSchema is CREATE SCHEMA. An empty Name is its owner's, and an empty Owner the current user.
+type CreateSchema struct {
+	Command
+	Name, Owner string
+	IfNotExists bool
+}
+
+// CreateTable is CREATE TABLE, or with a Query, CREATE TABLE AS, SELECT INTO and CREATE MATERIALIZED VIEW.
+type CreateTable struct {
+	Command
+	Name                        TableName
+	Temporary, IfNotExists      bool
+	DropOnCommit, EmptyOnCommit bool
+	Columns                     []ColumnDef
+	// Constraints includes those written on a column.
+	Constraints []Constraint
+	// Format is what follows USING.
+	Format      string
+	PartitionBy []string
+	Options     []Option
+
+	Query       *Query
+	ColumnNames []string
+	NoData      bool
+	// View is the text of Query, for a materialized view.
+	View string
+}
+
+// ColumnDef declares a column or, with Like, those of another relation.
+type ColumnDef struct {
+	Name               string
+	Type               TypeName
+	NotNull            bool
+	Default, Generated string
+	Identity           *Identity
+	Like               *Like
+	Pos                int
+}
+
+// Identity is GENERATED ... AS IDENTITY.
+type Identity struct {
+	Always bool
+	SequenceOptions
+}
+
+// Like is a LIKE clause, and what it includes.
+type Like struct {
+	Table                                                         TableName
+	Comments, Constraints, Defaults, Generated, Identity, Indexes bool
+}
+
+// Constraint is a table's constraint. Kind is check, unique, primary key or foreign key.
+type Constraint struct {
+	Name, Kind        string
+	Columns, Included []string
+	Condition         string
+	NullsNotDistinct  bool
+
+	Parent        TableName
+	ParentColumns []string
+	MatchFull     bool
+	// OnDelete and OnUpdate are in lower case, and empty for NO ACTION.
+	OnDelete, OnUpdate string
+}
+
+// CreateView is CREATE VIEW.
+type CreateView struct {
+	Command
+	Name               TableName
+	Temporary, Replace bool
+	ColumnNames        []string
+	Query              *Query
+	Definition         string // the text of Query
+}
+
+// Refresh is REFRESH MATERIALIZED VIEW.
+type Refresh struct {
+	Command
+	Name   TableName
+	NoData bool
+}
+
+// CreateIndex is CREATE INDEX. Name may be empty. Keys and Included are expressions.
+type CreateIndex struct {
+	Command
+	Name, Method                                      string
+	Table                                             TableName
+	Keys, Included                                    []string
+	Condition                                         string
+	Unique, NullsNotDistinct, IfNotExists, Concurrent bool
+}
+
+// SequenceOptions are the clauses that describe a sequence.
+type SequenceOptions struct {
+	// Options has the numbers and "cycle". The Value of NO MINVALUE, or of a bare RESTART, is empty.
+	Options []Option
+	Type    *TypeName
+	// OwnedBy is a column's dotted name, or just "none".
+	OwnedBy []string
+}
+
+// CreateSequence is CREATE SEQUENCE.
+type CreateSequence struct {
+	Command
+	Name                   TableName
+	Temporary, IfNotExists bool
+	SequenceOptions
+}
+
+// AlterSequence is the ALTER SEQUENCE that has options.
+type AlterSequence struct {
+	Command
+	Name     ObjectName
+	IfExists bool
+	SequenceOptions
+}
+
+// CreateFunction is CREATE FUNCTION in the language SQL.
+type CreateFunction struct {
+	Command
+	Name            TableName
+	Replace         bool
+	Inputs, Outputs []ColumnDef
+	// Result is nil if only Outputs give it.
+	Result        *TypeName
+	IsSet, Strict bool
+	Body          string
+	// Bound says that Body was not written as a string, so its names are resolved now.
+	Bound bool
+}
+
+// Alter is ALTER of anything.
+type Alter struct {
+	Command
+	Name     ObjectName
+	IfExists bool
+	Changes  []Change
+}
+
+// ChangeKind says what one action of an Alter does.
+type ChangeKind uint8
+
+// The kinds.
+const (
+	Rename ChangeKind = iota
+	SetSchema
+	SetOwner
+	// Tune is a hint about storage or statistics, which has no effect.
+	Tune
+	RenameColumn
+	SetDefault
+	AddColumn
+	DropColumn
+	SetType
+	SetNotNull
+	DropNotNull
+	AddIdentity
+	DropIdentity
+	AddConstraint
+	DropConstraint
+	RenameConstraint
+	ValidateConstraint
+)
+
+// Change is one action of an Alter.
+type Change struct {
+	Kind ChangeKind
+	// Name is the column or constraint, and To the new name, schema or owner.
+	Name, To string
+	// Column has what is new of a column. For SetType, its Default is what follows USING.
+	Column      ColumnDef
+	Constraints []Constraint
+	// Optional is IF EXISTS or IF NOT EXISTS.
+	Optional, Cascade bool
+}
+
+// Drop is DROP.
+type Drop struct {
+	Command
+	Names             []ObjectName
+	IfExists, Cascade bool
+}
+
+// Truncate is TRUNCATE.
+type Truncate struct {
+	Command
+	Names            []TableName
+	Restart, Cascade bool
+}
+
+// Comment is COMMENT ON an object, or on one of its columns or constraints.
+type Comment struct {
+	Command
+	Name                     ObjectName
+	Column, Constraint, Text string
+}
+
+// Vacuum is VACUUM or ANALYZE. With no Names it is for every table.
+type Vacuum struct {
+	Command
+	Names []TableName
+}
