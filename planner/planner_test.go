@@ -25,6 +25,7 @@ type unreadable struct{ storage.Source }
 type orders struct{}
 
 func (orders) Schemas(context.Context) ([]string, error) { return []string{"public"}, nil }
+func (orders) Objects() []*catalog.Object                { return nil }
 func (orders) Close()                                    {}
 
 func (orders) Tables(_ context.Context, schema string) ([]string, error) {
@@ -36,7 +37,7 @@ func (orders) Table(_ context.Context, schema, name string) (*catalog.Table, err
 		return nil, nil
 	}
 	fields := []types.Field{{Name: "id", Type: types.Int8}, {Name: "customer", Type: types.Varchar}, {Name: "placed", Type: types.Date}}
-	return &catalog.Table{Schema: schema, Name: name, Fields: fields, Source: unreadable{}}, nil
+	return &catalog.Table{Object: &catalog.Object{Schema: schema, Name: name}, Fields: fields, Source: unreadable{}}, nil
 }
 
 func planText(t *testing.T, sql string) (*plan.Query, error) {

@@ -2,6 +2,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,6 +26,7 @@ var ErrNotInstalled = errors.New("PostgreSQL 17 not found: run `make postgres`, 
 
 // Server is a running PostgreSQL.
 type Server struct {
+	database string // in place of the one in URL
 	URL      string
 	bin, dir string
 	owner    *syscall.Credential
@@ -135,6 +137,7 @@ func (s *Server) Connect(onNotice pgconn.NoticeHandler) (*pgconn.PgConn, error) 
 	if err != nil {
 		return nil, err
 	}
+	config.Database = cmp.Or(s.database, config.Database)
 	config.OnNotice, config.RuntimeParams["timezone"] = onNotice, "UTC"
 	conn, err := pgconn.ConnectConfig(context.Background(), config)
 	if err != nil {
@@ -144,6 +147,20 @@ func (s *Server) Connect(onNotice pgconn.NoticeHandler) (*pgconn.PgConn, error) 
 		return nil, errors.Join(fmt.Errorf("want PostgreSQL 17, found %s", version), conn.Close(context.Background()))
 	}
 	return conn, nil
+}
+
+// InNewDatabase runs work against an empty database, which it then drops.
+func (s *Server) InNewDatabase(work func(*Server) error) error {
+	ctx, name := context.Background(), "test_"+strings.ToLower(rand.Text())
+	conn, err := s.Connect(nil)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if err := conn.Exec(ctx, "create database "+name).Close(); err != nil {
+		return err
+	}
+	return errors.Join(work(&Server{URL: s.URL, database: name}), conn.Exec(ctx, "drop database "+name+" with (force)").Close())
 }
 
 // Stop ends and removes a server that Start started.

@@ -28,7 +28,7 @@ func run(paths []string) error {
 	}
 	defer server.Stop()
 	for _, path := range paths {
-		if err := record(server, path); err != nil {
+		if err := server.InNewDatabase(func(empty *postgres.Server) error { return record(empty, path) }); err != nil {
 			return err
 		}
 	}
