@@ -165,9 +165,9 @@ func (c *leafCursor) appendJSON(dst []byte) []byte {
 	text := dst[start:]
 	switch {
 	case t.Is(types.Bool) && text[0] == 't':
-		return append(dst, "rue"...)
+		return append(dst[:start], "true"...)
 	case t.Is(types.Bool):
-		return append(dst, "alse"...)
+		return append(dst[:start], "false"...)
 	case t.Is(types.JSON) || t.Info().Category == 'N' && json.Valid(text):
 		return dst
 	case t.Is(types.Timestamp) || t.Is(types.Timestamptz):

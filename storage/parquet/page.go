@@ -115,7 +115,7 @@ func newPage(h *format.PageHeader, body []byte, compressed bool) (page, error) {
 		levelsEnd := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
 		p.encoding, p.values = v2.Encoding, int(v2.NumValues)
 		p.repeats = body[:v2.RepetitionLevelsByteLength]
-		p.defined, p.body, p.size = body[v2.RepetitionLevelsByteLength:levelsEnd], body[levelsEnd:len(body)], p.size-levelsEnd
+		p.defined, p.body, p.size = body[v2.RepetitionLevelsByteLength:levelsEnd], body[levelsEnd:], p.size-levelsEnd
 		p.compressed = compressed && (!v2.IsCompressed.Valid || v2.IsCompressed.V) && p.size > 0
 	}
 	if !p.compressed {
