@@ -83,7 +83,7 @@ func (x *execution) compileAggregate(n *plan.Aggregate, ctes *cteScope) *stream 
 
 const (
 	// serialMergeGroups is the most groups that one thread merges.
-	serialMergeGroups = 1 << 13
+	serialMergeGroups = 1 << 11
 	partitionBits     = 6
 )
 

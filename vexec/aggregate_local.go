@@ -1,8 +1,6 @@
 package vexec
 
 import (
-	"sort"
-
 	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/vector"
@@ -98,60 +96,4 @@ func (l *localAggregation) flush() error {
 	}
 	l.table.clear()
 	return nil
-}
-
-// settleOverlaps makes the workers' tables disjoint, if their keys arrived in
-// rising order. Morsels then share at most the key at their ends, so finding
-// the few common groups spares partitioning all of them.
-func (a *aggregation) settleOverlaps(parallel keys.Parallel) (disjoint bool, err error) {
-	sorted := make([]*vector.Vector, len(a.finished))
-	for i, table := range a.finished {
-		var ok bool
-		if sorted[i], ok = table.keys.Ascending(); !ok {
-			return false, nil
-		}
-	}
-	type overlap struct {
-		from, into   *groupTable
-		ids, targets []uint32
-	}
-	var overlaps []overlap
-	for i, from := range a.finished {
-		for j, into := range a.finished[:i] {
-			ids, targets, few := commonKeys(sorted[i], sorted[j])
-			if !few {
-				return false, nil
-			}
-			overlaps = append(overlaps, overlap{from, into, ids, targets})
-		}
-	}
-	return true, parallel(1, func(int) error {
-		for _, o := range overlaps {
-			if err := o.from.moveGroups(o.ids, o.into, o.targets); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// commonKeys returns the rows of the keys that two rising vectors share, unless they interleave closely.
-func commonKeys(a, b *vector.Vector) (inA, inB []uint32, few bool) {
-	skip := func(v *vector.Vector, from int, key int64) int {
-		return from + sort.Search(v.Len()-from, func(i int) bool { return v.Int(from+i) >= key })
-	}
-	for i, j, steps := 0, 0, 0; i < a.Len() && j < b.Len(); steps++ {
-		switch x, y := a.Int(i), b.Int(j); {
-		case steps > a.Len()/64:
-			return nil, nil, false
-		case x < y:
-			i = skip(a, i, y)
-		case x > y:
-			j = skip(b, j, x)
-		default:
-			inA, inB = append(inA, uint32(i)), append(inB, uint32(j))
-			i, j = i+1, j+1
-		}
-	}
-	return inA, inB, true
 }

@@ -1,6 +1,7 @@
 package vexec
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -67,20 +68,27 @@ func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) 
 	for i, column := range t.rows.Columns {
 		t.rows.Columns[i] = asDictionary(column)
 	}
+	// The filters are made beside the index, some of whose steps take one thread.
 	parallel := j.x.parallel(ctx, on)
+	makeFilters := func() error {
+		return parallel(len(j.Sends), func(i int) (err error) {
+			t.filters[i], err = keys.NewFilter(j.keys[j.Sends[i].Key], t.keys[j.Sends[i].Key], on.pool)
+			return err
+		})
+	}
+	filtered := make(chan error, 1)
+	if whole.Rows > j.x.BatchSize && j.x.Threads > 1 {
+		go func() { filtered <- makeFilters() }()
+	} else {
+		filtered <- makeFilters()
+	}
 	if len(j.keys) > 0 {
 		t.index, err = keys.NewIndex(j.keys, t.keys[:len(j.keys)], whole.Rows, on.pool, j.x.Threads, parallel)
 	}
 	if err == nil {
 		t.band, err = j.newBandIndex(t, on.pool, parallel)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return t, parallel(len(j.Sends), func(i int) (err error) {
-		t.filters[i], err = keys.NewFilter(j.keys[j.Sends[i].Key], t.keys[j.Sends[i].Key], on.pool)
-		return err
-	})
+	return t, cmp.Or(err, <-filtered)
 }
 
 // maxDictionaryRows is the largest build side whose strings leave the join as codes.

@@ -33,7 +33,7 @@ type scanMorsel struct {
 }
 
 // cachedMorselRows cuts up large segments when their columns are decoded once for all workers.
-const cachedMorselRows = 1 << 16
+const cachedMorselRows = 1 << 15
 
 func (x *execution) compileScan(n *plan.Scan) *stream {
 	a := x.account(n, "scan")
@@ -54,11 +54,13 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 		_, possible := s.prune(file, fields)
 		return possible
 	})
+	// Several morsels for each thread keep them all busy to the end.
+	morselRows := min(max(int(s.Table.Source.Rows())/(16*s.x.Threads), filterWindow), cachedMorselRows)
 	for number, segment := range segments {
 		settled, possible := s.prune(segment, fields)
 		size := segment.Rows()
 		if !s.x.NoCache {
-			parts := max(1, (size+cachedMorselRows/2)/cachedMorselRows)
+			parts := max(1, (size+morselRows/2)/morselRows)
 			size = 64 * vector.Words((size+parts-1)/parts)
 		}
 		for from := 0; possible && from < segment.Rows(); from += size {

@@ -53,13 +53,19 @@ func NewFilter(key Key, column *vector.Vector, pool *memory.Pool) (*Filter, erro
 
 func (f *Filter) fillSet(column *vector.Vector) {
 	f.set = simd.NewSet(f.Min, f.Max)
-	var wide vector.Vector
+	var wide, present vector.Vector
+	var mask vector.Bitmap
+	var rows vector.Selection
 	chunks([]*vector.Vector{column}, 0, column.Len(), func(part []*vector.Vector, _, _ int) {
-		for row, x := range vector.Data[int64](part[0].Plain(&wide)) {
-			if !part[0].IsNull(row) {
-				f.set.Add(x)
-			}
+		values := part[0].Plain(&wide)
+		if values.Nulls != nil {
+			mask = mask.Filled(values.Len())
+			mask.AndNot(values.Nulls)
+			rows.Set(mask)
+			present.Pick(values, &rows)
+			values = &present
 		}
+		f.set.AddAll(vector.Data[int64](values))
 	})
 }
 

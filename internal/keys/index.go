@@ -60,7 +60,7 @@ const (
 	denseSlots       = 1 << 14
 	setBitsPerRow    = 256
 	setBits          = 1 << 23
-	rowsPerTask      = 1 << 15
+	rowsPerTask      = 1 << 13
 	maxChainTasks    = 16
 )
 

@@ -13,10 +13,9 @@ const maxInterned = 1 << 16
 // comes in, so that the column packs with integer keys.
 type interner struct {
 	strings *Table
-	meter   vector.DictMeter
-	numbers []uint32 // of the entries of the metered dictionary
-
-	out, flat, picked, wide vector.Vector
+	// dict shows the strings as they were when it was last asked for. They are only ever added to.
+	dict *vector.Vector
+	translator
 }
 
 func newInterner(pool *memory.Pool) *interner {
@@ -24,34 +23,60 @@ func newInterner(pool *memory.Pool) *interner {
 }
 
 func (in *interner) number(v *vector.Vector) (*vector.Vector, error) {
-	in.out.Reset(vector.Int32, v.Len())
-	out := vector.Data[uint32](&in.out)
-	worthwhile, first := in.meter.Observe(v)
-	if first {
-		numbers, err := in.strings.Insert([]*vector.Vector{v.Dict}, v.Dict.Len())
-		if err != nil {
-			return nil, err
-		}
-		in.numbers = append(in.numbers[:0], numbers...)
+	out, err := in.translate(v, in.strings.Insert)
+	if err == nil {
+		out.Min, out.Max = 0, int64(in.strings.Len()-1)
 	}
-	if worthwhile {
-		v.Lookup(out, in.numbers)
-	} else {
-		in.flat.Alias(v.Flat(&in.picked))
-		in.flat.Nulls = nil
-		numbers, err := in.strings.Insert([]*vector.Vector{&in.flat}, v.Len())
-		if err != nil {
-			return nil, err
-		}
-		copy(out, numbers)
-	}
-	in.out.Min, in.out.Max, in.out.Nulls = 0, int64(in.strings.Len()-1), v.Nulls
-	return &in.out, nil
+	return out, err
 }
 
-// restore sets out to the strings of the listed rows of numbers.
-func (in *interner) restore(out, numbers *vector.Vector, rows []uint32) {
-	in.picked.Gather(numbers, rows)
-	out.Gather(in.strings.stored.Columns[0], vector.Data[uint32](in.picked.As(vector.Int32, &in.wide)))
-	out.AddNulls(in.picked.Nulls)
+func (in *interner) dictionary() *vector.Vector {
+	if in.dict == nil || in.dict.Len() != in.strings.Len() {
+		in.dict = new(vector.Vector)
+		in.dict.Alias(in.strings.stored.Columns[0])
+	}
+	return in.dict
+}
+
+// translator replaces strings by numbers, once for each dictionary entry where that pays.
+type translator struct {
+	known          map[*vector.Vector]*translation
+	out, flat, own vector.Vector
+}
+
+type translation struct {
+	meter   vector.DictMeter
+	numbers []uint32
+}
+
+// keptDictionaries is how many a translator remembers.
+const keptDictionaries = 16
+
+func (t *translator) translate(v *vector.Vector, lookUp func([]*vector.Vector, int) ([]uint32, error)) (*vector.Vector, error) {
+	known := t.known[v.Dict]
+	if known == nil {
+		if len(t.known) == 0 || len(t.known) == keptDictionaries {
+			t.known = map[*vector.Vector]*translation{}
+		}
+		known = new(translation)
+		t.known[v.Dict] = known
+	}
+	worthwhile, first := known.meter.Observe(v)
+	if first {
+		numbers, err := lookUp([]*vector.Vector{v.Dict}, v.Dict.Len())
+		if err != nil {
+			return nil, err
+		}
+		known.numbers = append(known.numbers, numbers...)
+	}
+	t.out.Reset(vector.Int32, v.Len())
+	if t.out.Nulls = v.Nulls; worthwhile {
+		v.Lookup(vector.Data[uint32](&t.out), known.numbers)
+		return &t.out, nil
+	}
+	t.flat.Alias(v.Flat(&t.own))
+	t.flat.Nulls = nil
+	numbers, err := lookUp([]*vector.Vector{&t.flat}, v.Len())
+	copy(vector.Data[uint32](&t.out), numbers)
+	return &t.out, err
 }

@@ -52,6 +52,17 @@ func TestTableNumbersKeysAsAMapDoes(t *testing.T) {
 				}
 			}
 		}
+		if err := table.Settle(); err != nil {
+			t.Fatal(err)
+		}
+		b := g.Batch()
+		ids, _ := table.NewFinder().Find(b.Columns, b.Rows)
+		for row, id := range ids {
+			key, _ := spell(g.Classes, b, row)
+			if wanted, known := want[key]; known && id != wanted || !known && id != NoRow {
+				t.Fatalf("seed %d: found %s as %d", seed, key, id)
+			}
+		}
 	}
 }
 

@@ -77,3 +77,12 @@ func (t *slotTable) insert(ids []uint32, hashes []uint64, next uint32, fresh []u
 	}
 	return fresh
 }
+
+// peek returns the id of hash, or NoRow.
+func (t *slotTable) peek(hash uint64) uint32 {
+	for at := hash >> (t.shift & 63); ; at = (at + 1) & uint64(len(t.slots)-1) {
+		if s := &t.slots[at]; s.id == 0 || s.hash() == hash {
+			return s.id - 1
+		}
+	}
+}

@@ -74,10 +74,8 @@ func (t *Table) Fresh() []uint32 { return t.fresh }
 // Keys sets out to the keys with the given ids. Strings point into the table.
 func (t *Table) Keys(out []*vector.Vector, ids []uint32) {
 	for i, column := range t.stored.Columns {
-		if in := t.interners[i]; in != nil {
-			in.restore(out[i], column, ids)
-		} else {
-			out[i].Gather(column, ids)
+		if out[i].Gather(column, ids); t.interners[i] != nil {
+			out[i].SetDict(t.interners[i].dictionary())
 		}
 	}
 }
@@ -236,21 +234,22 @@ func (t *Table) repack() (fits, changed bool) {
 	return !changed || t.packing.layOut(), changed
 }
 
-// rowWords returns what the present mode looks rows up by.
-func (t *Table) rowWords(columns []*vector.Vector, n int) []uint64 {
+// rowWords returns what the present mode looks rows up by, in the memory of buffer or of hasher.
+func (t *Table) rowWords(buffer []uint64, hasher *Hasher, columns []*vector.Vector, n int) []uint64 {
 	if t.mode == hashed {
-		return t.hasher.Hash(t.classes, columns, n)
+		return hasher.Hash(t.classes, columns, n)
 	}
-	t.words = t.packing.pack(t.words, columns, n)
+	words := t.packing.pack(buffer, columns, n)
 	if t.mode == packed {
-		simd.Mix(t.words, t.words)
+		simd.Mix(words, words)
 	}
-	return t.words
+	return words
 }
 
 // reindex enters stored keys, which are distinct, in an index that lacks them.
 func (t *Table) reindex(columns []*vector.Vector, firstID, n int) {
-	for i, word := range t.rowWords(columns, n) {
+	t.words = vector.Sized(t.words, n)
+	for i, word := range t.rowWords(t.words, &t.hasher, columns, n) {
 		id := uint32(firstID + i)
 		if t.mode == direct {
 			t.array[word] = id + 1
@@ -266,7 +265,8 @@ func (t *Table) reindex(columns []*vector.Vector, firstID, n int) {
 func resalt(hash uint64) uint64 { return simd.MixOne(hash + 1) }
 
 func (t *Table) insertIndexed(n int) {
-	words := t.rowWords(t.columns, n)
+	t.words = vector.Sized(t.words, n)
+	words := t.rowWords(t.words, &t.hasher, t.columns, n)
 	if t.mode == direct {
 		t.insertDirect(words)
 	} else {

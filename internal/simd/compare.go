@@ -70,6 +70,14 @@ func NewSet(lo, hi int64) *Set {
 // Add makes x a member.
 func (s *Set) Add(x int64) { s.Words[uint64(x-s.Min)>>6] |= 1 << (uint64(x-s.Min) & 63) }
 
+// AddAll makes each of values a member.
+func (s *Set) AddAll(values []int64) {
+	words, low := s.Words, s.Min
+	for _, x := range values {
+		words[uint64(x-low)>>6] |= 1 << (uint64(x-low) & 63)
+	}
+}
+
 // Member sets mask to whether src[i] is in s.
 func Member[T Integer](mask []uint64, src []T, s *Set) {
 	mask = mask[:words(len(src))]
