@@ -25,7 +25,7 @@ var (
 	pastFunctions = map[string][]fn.Function{
 		tableAt: {
 			&fn.Signature{Args: []types.Type{types.Text, types.Int8}, ArgNames: []string{"name", "version"}},
-			&fn.Signature{Args: []types.Type{types.Text, types.Timestamptz}, ArgNames: []string{"name", "timestamp"}},
+			&fn.Signature{Args: []types.Type{types.Text, types.Timestamptz}, ArgNames: []string{"name", "as_of"}},
 		},
 		tableHistory: {&fn.Signature{Args: []types.Type{types.Text}, ArgNames: []string{"name"}}},
 	}
@@ -80,7 +80,7 @@ func (b *binder) pastArguments(call *ast.Call, s *scope) []*expr.Expr {
 	chosen := choose(expr.ArgTypes(args), candidatesFor(pastFunctions[call.Name], len(args), call.ArgNames))
 	if len(chosen) == 0 {
 		panic(errorAt(call.Pos(), pgerr.UndefinedFunction, "function %s does not take these arguments", call.Name).
-			WithHint("Write table_at('t', version => 3), table_at('t', timestamp => '2030-01-31 12:00') or table_history('t')."))
+			WithHint("Write table_at('t', version => 3), table_at('t', as_of => '2030-01-31 12:00') or table_history('t')."))
 	}
 	// A bare string could be either, and is a time.
 	return mapped(b.apply(chosen[len(chosen)-1], args, call.Pos()).args, func(arg *expr.Expr) *expr.Expr {

@@ -89,15 +89,14 @@ func (c *converter) queryText(n *pg.Node) string {
 	if c.err != nil || c.unsupported != nil {
 		return ""
 	}
-	text, _ := pg.Deparse(&pg.ParseResult{Version: treeVersion, Stmts: []*pg.RawStmt{{Stmt: n}}})
+	tree, _ := pg.Parse("") // for its version
+	tree.Stmts = []*pg.RawStmt{{Stmt: n}}
+	text, _ := pg.Deparse(tree)
 	if again, err := ParseQuery(text); err != nil || !ast.Same(&ast.Subquery{Query: written}, &ast.Subquery{Query: again}) {
 		c.refuse(-1, "storing an expression that cannot be written back as it was read")
 	}
 	return text
 }
-
-// treeVersion is the version of PostgreSQL whose trees these are.
-const treeVersion = 170000
 
 // exprText spells an expression, which may be nil.
 func (c *converter) exprText(n *pg.Node) string {
