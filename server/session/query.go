@@ -37,7 +37,9 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.txn.queried, s.txn.stale = true, false
+	if s.txn.queried, s.txn.stale = true, false; isolation == "serializable" {
+		snapshot = relying{snapshot, s.txn.catalog}
+	}
 	j := &job{db: s.db, settings: s.Settings, catalog: systemOverlay{snapshot, s}, env: s.env(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	j.env.Done = j.ctx.Done()
@@ -64,6 +66,20 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	s.relations = s.newRelations(j)
 	j.env.Relations = s.relations
 	return j, nil
+}
+
+// relying makes a transaction that writes fail if any table that it read has changed, which makes it serializable.
+type relying struct {
+	catalog.Snapshot
+	txn catalog.Transaction
+}
+
+func (r relying) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
+	table, err := r.Snapshot.Table(ctx, schema, name)
+	if table != nil {
+		r.txn.Rely(table, catalog.Inserts|catalog.Deletes)
+	}
+	return table, err
 }
 
 // withJob runs work that is over by the time it returns.

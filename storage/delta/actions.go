@@ -111,7 +111,9 @@ func (p *protocol) checkReadable() error {
 }
 
 type sidecar struct {
-	Path string `json:"path" parquet:"path,optional"`
+	Path     string `json:"path" parquet:"path"`
+	Size     int64  `json:"sizeInBytes" parquet:"sizeInBytes"`
+	Modified int64  `json:"modificationTime" parquet:"modificationTime"`
 }
 
 // readActions decodes a file of the log, which is JSON lines or Parquet.

@@ -93,7 +93,11 @@ def test_readers_never_see_a_swap_half_done(server, root):
         swapping = pool.submit(swap)
         ours = pool.submit(watch, lambda: [n for (n,) in reader.execute("table x")])
         theirs = watch(
-            lambda: deltalake.DeltaTable(root / "public/x").to_pyarrow_table()["n"].to_pylist()
+            lambda: (
+                deltalake.DeltaTable(root / "public/x")
+                .to_pyarrow_table(engine="datafusion")["n"]
+                .to_pylist()
+            )
         )
     swapping.result()
     assert len(ours.result()) > 1 and len(theirs) > 1
@@ -134,6 +138,18 @@ def test_transfers_keep_the_total(server):
         nets = list(pool.map(transfer, range(8)))
     want = [(100 + sum(net[i] for net in nets),) for i in range(10)]
     assert conn.execute("select balance from account order by id").fetchall() == want
+
+
+def test_serializable_stops_write_skew(server):
+    first, second = server.connect(), server.connect()
+    first.execute("create table a (n int); create table b (n int)")
+    first.execute("begin isolation level serializable; insert into a select count(*) from b")
+    second.execute(
+        "begin isolation level serializable; insert into b select count(*) from a; commit"
+    )
+    with pytest.raises(psycopg.errors.SerializationFailure):
+        first.execute("commit")
+    assert first.execute("table a").fetchall() == []
 
 
 def test_two_processes_append_and_keep_a_key_unique(server, root, tmp_path):
