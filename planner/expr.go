@@ -9,6 +9,7 @@ import (
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -262,6 +263,11 @@ func (b *binder) construct(e *ast.Construct, s *scope) *expr.Expr {
 
 func (b *binder) keyword(e *ast.Keyword) *expr.Expr {
 	name := e.Name
+	if name == "merge_action" && b.mergeAction == nil {
+		fail(e.Pos(), pgerr.SyntaxError, "MERGE_ACTION() can only be used in the RETURNING list of a MERGE command")
+	} else if name == "merge_action" {
+		return plan.Copy(b.mergeAction)
+	}
 	if name == "user" || name == "current_role" {
 		name = "current_user"
 	}

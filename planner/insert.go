@@ -11,28 +11,53 @@ import (
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner/plan"
 	"github.com/ursusd/ursusd/sqlfront/ast"
+	"github.com/ursusd/ursusd/storage"
 )
 
-// PlanInsert finds the target table and plans the new rows, with one column for each of its fields.
-func PlanInsert(ctx context.Context, s *ast.Insert, c Context) (_ *catalog.Table, _ *plan.Query, err error) {
-	defer catch(&err)
-	b := newBinder(ctx, c)
-	top := &scope{level: &level{}}
-	in := &insertion{binder: b, Insert: s, table: b.findTable(s.Table, top)}
-	in.findFields()
-	var node plan.Node
-	switch q := s.Query; {
+func (c *changer) insert(m *ast.Modify) {
+	a := &m.Actions[0]
+	fields := c.fields(a.Columns)
+	var node plan.Node = plan.OneRow()
+	var values []*expr.Expr
+	switch q := a.Rows; {
 	case q == nil:
-		node = in.valuesNode([][]*expr.Expr{nil})
 	case isPlainValues(q):
-		node = in.valuesNode(b.valueRows(q.Body.(*ast.Values), top.child(), b.insertedValues))
+		rows := c.valueRows(q.Body.(*ast.Values), c.scope, func(row []ast.Expr, s *scope) []*expr.Expr {
+			return c.inserted(a, fields, c.valuesOrDefaults(row, s))
+		})
+		columnTypes := mapped(fields[:len(rows[0])], func(i int) types.Type { return c.Table.Fields[i].Type })
+		node = c.valuesNode(rows, columnTypes)
+		values = plan.Refs(node.Columns())
 	default:
-		r := b.relation(q, top, true)
-		node = b.computing(r.node, b.columnsFor(in.table.Fields), in.row(r.values))
+		r := c.relation(q, c.scope.parent, true)
+		node, values = r.node, c.inserted(a, fields, r.values)
 	}
-	query := b.finish(node)
-	query.Output = in.table.Fields
-	return in.table, query, nil
+	arms := []arm{c.inserting(c.completed(fields, values))}
+	if m.Conflict != nil {
+		node, arms = c.onConflict(m.Conflict, node, arms[0])
+	}
+	c.bindReturning(m.Returning, c.target(c.row))
+	c.build(node, arms...)
+}
+
+// PlanCopy plans the insertion of rows that have the named columns, then their line numbers.
+func PlanCopy(ctx context.Context, table *catalog.Table, s *ast.Copy, rows storage.Source, c Context) (_ *Change, err error) {
+	defer catch(&err)
+	ch := newBinder(ctx, c).newChanger(table, &scope{level: &level{}})
+	ch.checkChangeable("COPY FROM")
+	columns := ch.columnsFor(rows.Fields())
+	last := len(columns) - 1
+	input := &catalog.Table{Object: &catalog.Object{Name: "stdin"}, Fields: rows.Fields(), Source: rows}
+	fields := mapped(columns[:last], func(column plan.Column) int { return ch.field(column.Name, 0) })
+	row := ch.columnsFor(table.Fields)
+	node := ch.generate(&plan.Scan{Table: input, Fields: columns, Output: columns}, row, ch.completed(fields, plan.Refs(columns[:last])))
+	where := ch.condition(s.Where, clause{name: "COPY FROM WHERE conditions"}, ch.scope.seeing([]*item{ch.target(row)}))
+	if len(ch.scope.level.subqueries) > 0 {
+		fail(ast.StartOf(s.Where), pgerr.FeatureNotSupported, "cannot use subquery in COPY FROM WHERE condition")
+	}
+	ch.rowID = columns[last].Ref()
+	ch.build(ch.filter(node, where), ch.inserting(plan.Refs(row)))
+	return ch.Change, nil
 }
 
 // isPlainValues reports whether each value goes straight to its column, with no common type found first.
@@ -41,62 +66,116 @@ func isPlainValues(q *ast.Query) bool {
 	return ok && q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Offset == nil
 }
 
-func (b *binder) insertedValues(row []ast.Expr, s *scope) []*expr.Expr {
-	return mapped(row, func(e ast.Expr) *expr.Expr {
+// valuesOrDefaults binds a list, with nil for each DEFAULT.
+func (b *binder) valuesOrDefaults(row []ast.Expr, s *scope) []*expr.Expr {
+	values := make([]*expr.Expr, 0, len(row))
+	for _, e := range row {
 		if _, ok := e.(*ast.Default); ok {
-			return expr.Null(types.Unknown)
+			values = append(values, nil)
+		} else if columns, ok := b.expand(e, s); ok {
+			values = append(values, mapped(columns, func(c namedExpr) *expr.Expr { return c.expr })...)
+		} else {
+			values = append(values, b.expr(e, s))
 		}
-		return b.expr(e, s)
-	})
+	}
+	return values
 }
 
-type insertion struct {
-	*binder
-	*ast.Insert
-	table *catalog.Table
-	// fields gives the place in the table of each value of a row.
-	fields []int
+func (c *changer) field(name string, pos int) int {
+	i := slices.IndexFunc(c.Table.Fields, func(f types.Field) bool { return f.Name == name })
+	if i < 0 {
+		panic(suggesting(errorAt(pos, pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, c.Table.Name),
+			"column", name, mapped(c.Table.Fields, func(f types.Field) string { return f.Name })))
+	}
+	return i
 }
 
-func (in *insertion) findFields() {
-	names := mapped(in.table.Fields, func(f types.Field) string { return f.Name })
-	for _, column := range in.Columns {
-		i := slices.Index(names, column.Name)
-		switch {
-		case i < 0:
-			panic(suggesting(errorAt(column.Pos, pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column.Name, in.table.Name),
-				"column", column.Name, names))
-		case slices.Contains(in.fields, i):
+// fields gives the place in the table of each value of an inserted row.
+func (c *changer) fields(columns []ast.Ident) (fields []int) {
+	for _, column := range columns {
+		i := c.field(column.Name, column.Pos)
+		if slices.Contains(fields, i) {
 			fail(column.Pos, pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 		}
-		in.fields = append(in.fields, i)
+		fields = append(fields, i)
 	}
-	for i := 0; in.Columns == nil && i < len(names); i++ {
-		in.fields = append(in.fields, i)
+	for i := 0; columns == nil && i < len(c.Table.Fields); i++ {
+		fields = append(fields, i)
 	}
+	return fields
 }
 
-func (in *insertion) valuesNode(rows [][]*expr.Expr) plan.Node {
-	return in.binder.valuesNode(mapped(rows, in.row), mapped(in.table.Fields, func(f types.Field) types.Type { return f.Type }))
-}
-
-// row puts values in the table's order and types, with NULL for the other fields.
-func (in *insertion) row(values []*expr.Expr) []*expr.Expr {
-	switch {
-	case len(values) > len(in.fields):
-		fail(in.pos(values[len(in.fields)]), pgerr.SyntaxError, "INSERT has more expressions than target columns")
-	case len(values) < len(in.Columns):
-		fail(in.Columns[len(values)].Pos, pgerr.SyntaxError, "INSERT has more target columns than expressions")
-	}
-	row := mapped(in.table.Fields, func(f types.Field) *expr.Expr { return expr.Null(f.Type) })
-	for i, value := range values {
-		field := in.table.Fields[in.fields[i]]
-		cast, ok := in.tryCast(value, field.Type, fn.Assignment)
-		if !ok {
-			panic(errorAt(in.pos(value), pgerr.DatatypeMismatch,
-				`column "%s" is of type %s but expression is of type %s`, field.Name, field.Type, value.Type).WithHint(rewriteHint))
+// inserted turns values, in place, into what their fields take.
+func (c *changer) inserted(a *ast.Action, fields []int, values []*expr.Expr) []*expr.Expr {
+	if len(values) < len(a.Columns) {
+		fail(a.Columns[len(values)].Pos, pgerr.SyntaxError, "INSERT has more target columns than expressions")
+	} else if len(values) > len(fields) {
+		extra := values[len(fields)]
+		if extra == nil {
+			extra = expr.Null(types.Unknown)
 		}
-		row[in.fields[i]] = cast
+		fail(c.pos(extra), pgerr.SyntaxError, "INSERT has more expressions than target columns")
+	}
+	for n, value := range values {
+		i := fields[n]
+		column := &c.Table.Columns[i]
+		values[n] = c.assigned(i, value)
+		switch {
+		case value == nil:
+		case column.Generated != "" || column.Identity == catalog.Always && a.Overriding == "":
+			report := generatedAlways(column, `cannot insert a non-DEFAULT value into column "%s"`)
+			if column.Generated == "" {
+				report.Hint = "Use OVERRIDING SYSTEM VALUE to override."
+			}
+			panic(report)
+		case column.Identity != "" && a.Overriding == "USER":
+			values[n] = c.assigned(i, nil)
+		}
+	}
+	return values
+}
+
+func generatedAlways(column *catalog.Column, format string) *pgerr.Error {
+	report := pgerr.New(pgerr.GeneratedAlways, format, column.Name)
+	if column.Generated != "" {
+		return report.WithDetail(`Column "%s" is a generated column.`, column.Name)
+	}
+	return report.WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, column.Name)
+}
+
+// assigned casts a value, or the default if it is nil, to the type of field i.
+func (c *changer) assigned(i int, value *expr.Expr) *expr.Expr {
+	field := &c.Table.Fields[i]
+	if text := c.Table.Columns[i].Default; value == nil && text == "" {
+		return expr.Null(field.Type)
+	} else if value == nil {
+		value = c.stored(text, nil)
+	}
+	cast, ok := c.tryCast(value, field.Type, fn.Assignment)
+	if !ok {
+		panic(errorAt(c.pos(value), pgerr.DatatypeMismatch,
+			`column "%s" is of type %s but expression is of type %s`, field.Name, field.Type, value.Type).WithHint(rewriteHint))
+	}
+	return cast
+}
+
+// completed puts values in the table's order, with defaults for the other fields.
+func (c *changer) completed(fields []int, values []*expr.Expr) []*expr.Expr {
+	row := make([]*expr.Expr, len(c.Table.Fields))
+	for n, value := range values {
+		row[fields[n]] = value
+	}
+	for i := range row {
+		if row[i] == nil {
+			row[i] = c.assigned(i, nil)
+		}
 	}
 	return row
+}
+
+func (c *changer) inserting(row []*expr.Expr) arm {
+	for i := range c.Sets {
+		c.Sets[i] = true
+	}
+	return arm{action: catalog.Inserts, row: append([]*expr.Expr{}, row...)}
 }

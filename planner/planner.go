@@ -64,9 +64,11 @@ func ResolveType(name ast.TypeName) (_ types.Type, err error) {
 // binder holds what is known of one statement.
 type binder struct {
 	Context
-	ctx    context.Context
-	ids    plan.IDs
-	params []types.Type
+	ctx context.Context
+	// mergeAction is nil but in the RETURNING of a MERGE.
+	mergeAction *expr.Expr
+	ids         plan.IDs
+	params      []types.Type
 	// origins leads from an expression back to its text, for errors.
 	origins    map[*expr.Expr]ast.Expr
 	owners     map[expr.ColumnID]owner

@@ -72,7 +72,11 @@ func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknow
 }
 
 func (b *binder) targets(targets []ast.Target, s *scope) *targetList {
-	s.level.clause = clause{name: "SELECT", aggregates: true, windows: true, sets: true}
+	return b.targetsOf(targets, clause{name: "SELECT", aggregates: true, windows: true, sets: true}, s)
+}
+
+func (b *binder) targetsOf(targets []ast.Target, c clause, s *scope) *targetList {
+	s.level.clause = c
 	list := &targetList{}
 	for _, t := range targets {
 		if columns, ok := b.expand(t.Expr, s); ok {

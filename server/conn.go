@@ -36,6 +36,7 @@ type conn struct {
 	skipping bool // after an error in the extended protocol, until Sync
 	watcher  *time.Timer
 	watched  chan struct{}
+	broken   error // a failure within a COPY that leaves the stream out of step
 }
 
 func newConn(s *server, socket net.Conn) *conn {
@@ -102,7 +103,9 @@ func (c *conn) serveMessage() error {
 	if err = decode(message, body); err == nil {
 		err = c.handle(message)
 	}
-	if err != nil && pgerr.From(err).Code == pgerr.AdminShutdown {
+	if c.broken != nil {
+		return c.broken
+	} else if err != nil && pgerr.From(err).Code == pgerr.AdminShutdown {
 		return errShutdown
 	} else if err != nil {
 		c.session.Load().Abort()
@@ -182,15 +185,19 @@ func (c *conn) reportSettings() {
 
 // whileWatching runs work, which is cancelled if the client hangs up.
 func (c *conn) whileWatching(work func() error) error {
-	c.watcher.Reset(watchDelay)
-	defer func() {
-		if !c.watcher.Stop() {
-			_ = c.socket.SetReadDeadline(time.Now())
-			<-c.watched
-			_ = c.socket.SetReadDeadline(time.Time{})
-		}
-	}()
+	c.startWatching()
+	defer c.stopWatching()
 	return work()
+}
+
+func (c *conn) startWatching() { c.watcher.Reset(watchDelay) }
+
+func (c *conn) stopWatching() {
+	if !c.watcher.Stop() {
+		_ = c.socket.SetReadDeadline(time.Now())
+		<-c.watched
+		_ = c.socket.SetReadDeadline(time.Time{})
+	}
 }
 
 // watch reads ahead, consuming nothing, until the buffer is full or the read fails.

@@ -101,6 +101,8 @@ func response(severity string, report *pgerr.Error) *pgproto3.ErrorResponse {
 	clean := func(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "?"), "?") }
 	return &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(report.Code), Position: int32(report.Position),
-		Message: clean(report.Message), Detail: clean(report.Detail), Hint: clean(report.Hint),
+		Message: clean(report.Message), Detail: clean(report.Detail), Hint: clean(report.Hint), Where: clean(report.Context),
+		SchemaName: report.Subject.Schema, TableName: report.Subject.Table,
+		ColumnName: report.Subject.Column, ConstraintName: report.Subject.Constraint,
 	}
 }

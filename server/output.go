@@ -12,6 +12,8 @@ import (
 	"github.com/ursusd/ursusd/server/session"
 )
 
+var errRowTooBig = pgerr.New(pgerr.ProgramLimitExceeded, "row is too big to send")
+
 // output is the session.Output of a connection.
 type output struct {
 	*stream
@@ -72,7 +74,7 @@ func (o *output) Rows(batch *vector.Batch) error {
 		}
 		length := len(out) - len(o.out) - 1
 		if length > math.MaxInt32 {
-			return pgerr.New(pgerr.ProgramLimitExceeded, "row is too big to send")
+			return errRowTooBig
 		}
 		binary.BigEndian.PutUint32(out[len(o.out)+1:], uint32(length))
 		if o.out = out; len(out) >= bufferSize {

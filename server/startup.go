@@ -144,7 +144,7 @@ func (c *conn) openSession(user string, parameters map[string]string) error {
 			settings[name] = value
 		}
 	}
-	opened, err := c.server.Database.Open(session.Client{User: user, PID: int32(c.pid), Settings: settings, Output: &c.output})
+	opened, err := c.server.Database.Open(session.Client{User: user, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c})
 	if err != nil {
 		return err
 	}

@@ -68,6 +68,8 @@ func (c *converter) construct(n *pg.Node) ast.Expr {
 			return ast.When{Cond: c.expr(when.Expr), Result: c.expr(when.Result), Pos: position(when.Location)}
 		})
 		return &ast.Case{At: at(e.CaseExpr.Location), Arg: c.expr(e.CaseExpr.Arg), Whens: whens, Else: c.expr(e.CaseExpr.Defresult)}
+	case *pg.Node_MergeSupportFunc:
+		return &ast.Keyword{At: at(e.MergeSupportFunc.Location), Name: "merge_action", Precision: -1}
 	case *pg.Node_CoalesceExpr:
 		return &ast.Construct{At: at(e.CoalesceExpr.Location), Name: "coalesce", Args: c.exprs(e.CoalesceExpr.Args)}
 	case *pg.Node_MinMaxExpr:

@@ -55,10 +55,8 @@ func (c *converter) body(s *pg.SelectStmt) ast.Body {
 		return &ast.Values{Rows: each(s.ValuesLists, c.list)}
 	}
 	result := &ast.Select{
-		Targets: each(s.TargetList, func(n *pg.Node) ast.Target {
-			return ast.Target{Expr: c.expr(n.GetResTarget().Val), Alias: n.GetResTarget().Name}
-		}),
-		From: each(s.FromClause, c.table), Where: c.expr(s.WhereClause),
+		Targets: each(s.TargetList, c.target),
+		From:    each(s.FromClause, c.table), Where: c.expr(s.WhereClause),
 		GroupBy: c.exprs(s.GroupClause), GroupDistinct: s.GroupDistinct, Having: c.expr(s.HavingClause),
 		Windows: each(s.WindowClause, func(n *pg.Node) *ast.Window { return c.window(n.GetWindowDef()) }),
 	}

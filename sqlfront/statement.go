@@ -26,6 +26,16 @@ func (c *converter) statement(n *pg.Node) ast.Statement {
 			return c.createTableAs(into, c.query(n.SelectStmt), false)
 		}
 		return c.query(n.SelectStmt)
+	case *pg.Node_InsertStmt:
+		return c.insert(n.InsertStmt)
+	case *pg.Node_UpdateStmt:
+		return c.update(n.UpdateStmt)
+	case *pg.Node_DeleteStmt:
+		return c.delete(n.DeleteStmt)
+	case *pg.Node_MergeStmt:
+		return c.merge(n.MergeStmt)
+	case *pg.Node_CopyStmt:
+		return c.copy(n.CopyStmt)
 	case *pg.Node_VariableSetStmt:
 		return c.set(n.VariableSetStmt)
 	case *pg.Node_VariableShowStmt:
@@ -56,8 +66,6 @@ func (c *converter) statement(n *pg.Node) ast.Statement {
 		return &ast.Close{Name: n.ClosePortalStmt.Portalname}
 	case *pg.Node_DiscardStmt:
 		return &ast.Discard{Target: strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")}
-	case *pg.Node_InsertStmt:
-		return c.insert(n.InsertStmt)
 	case *pg.Node_UnlistenStmt:
 		return &ast.Unlisten{}
 	}

@@ -28,11 +28,11 @@ func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) e
 		}
 		sql = string(text)
 	}
-	p := &printer{out: bufio.NewWriter(cmd.OutOrStdout()), notices: cmd.ErrOrStderr(), newFormat: formats[o.format]}
+	p := &printer{in: cmd.InOrStdin(), out: bufio.NewWriter(cmd.OutOrStdout()), notices: cmd.ErrOrStderr(), newFormat: formats[o.format]}
 	if p.newFormat == nil {
 		return fmt.Errorf("--format must be table, csv or json, not %q", o.format)
 	}
-	s, err := db.Open(session.Client{User: session.DefaultName, PID: int32(os.Getpid()), Output: p})
+	s, err := db.Open(session.Client{User: session.DefaultName, PID: int32(os.Getpid()), Output: p, Copier: p})
 	if err != nil {
 		return err
 	}
@@ -51,6 +51,7 @@ func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) e
 
 // printer is the session.Output of the command line. It prints rows only, so that its output can be piped.
 type printer struct {
+	in        io.Reader
 	out       *bufio.Writer
 	notices   io.Writer
 	newFormat func(*bufio.Writer, session.Shape) format
@@ -93,6 +94,17 @@ func (p *printer) Complete(string) {
 	p.format = nil
 }
 
+func (p *printer) CopyIn(_ context.Context, _ bool, _ int, read func(io.Reader) error) error {
+	return read(p.in)
+}
+
+func (p *printer) CopyOut(_ bool, _ int, write func(func([]byte) error) error) error {
+	return write(func(row []byte) error {
+		_, err := p.out.Write(row)
+		return err
+	})
+}
+
 func (p *printer) Notice(severity string, report *pgerr.Error) {
 	fmt.Fprintf(p.notices, "%s:  %s\n", severity, report.Message)
 }
@@ -122,6 +134,9 @@ func printError(w io.Writer, err error) {
 	}
 	if report.Hint != "" {
 		fmt.Fprintln(w, "HINT: ", report.Hint)
+	}
+	if report.Context != "" {
+		fmt.Fprintln(w, "CONTEXT: ", report.Context)
 	}
 }
 

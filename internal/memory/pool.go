@@ -99,6 +99,9 @@ func (r *Reservation) Resize(bytes int64) error {
 	return nil
 }
 
+// Grow adds to the reservation.
+func (r *Reservation) Grow(bytes int64) error { return r.Resize(r.bytes + bytes) }
+
 // Release gives the whole reservation back.
 func (r *Reservation) Release() {
 	r.Pool.Release(r.bytes)

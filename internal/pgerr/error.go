@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Error is an error report. Its With methods return copies, so a report may
@@ -19,7 +20,13 @@ type Error struct {
 	// Position is a 1-based byte offset into the SQL text, or 0. The server
 	// turns it into the character offset that the protocol wants.
 	Position int
+	// Context says what was being done, such as which line of a COPY was being read.
+	Context string
+	Subject Subject
 }
+
+// Subject names what an error is about, for programs. Any part may be empty.
+type Subject struct{ Schema, Table, Column, Constraint string }
 
 // New returns a report with a formatted message.
 func New(code Code, format string, args ...any) *Error {
@@ -50,6 +57,28 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	c := *e
 	c.Hint = fmt.Sprintf(format, args...)
 	return &c
+}
+
+// In adds the context.
+func (e *Error) In(context string) *Error {
+	c := *e
+	c.Context = context
+	return &c
+}
+
+// About adds the subject.
+func (e *Error) About(subject Subject) *Error {
+	c := *e
+	c.Subject = subject
+	return &c
+}
+
+// Clip cuts a text that a report quotes to whole characters within a limit in bytes.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "..."
 }
 
 // At sets the position, unless a more precise one is already known.

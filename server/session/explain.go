@@ -12,7 +12,6 @@ import (
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
-	"github.com/ursusd/ursusd/planner"
 	"github.com/ursusd/ursusd/planner/plan"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
@@ -95,9 +94,20 @@ func (s *Session) explain(ctx context.Context, n *ast.Explain, args arguments) (
 }
 
 func (s *Session) explainText(j *job, statement ast.Statement, o explainOptions) (string, error) {
+	if m, ok := statement.(*ast.Modify); ok {
+		return s.explainChange(j, m, o)
+	}
 	began := time.Now()
 	q, err := j.planExplained(statement, o.analyze)
-	if err == nil && o.optimize {
+	if err != nil {
+		return "", err
+	}
+	return s.explainPlan(j, q, o, began, func(*vector.Batch) error { return nil })
+}
+
+// explainPlan gives the rows of an analyzed plan to visit.
+func (s *Session) explainPlan(j *job, q *plan.Query, o explainOptions, began time.Time, visit func(*vector.Batch) error) (_ string, err error) {
+	if o.optimize {
 		q, err = j.optimize(q)
 	}
 	if err != nil {
@@ -106,7 +116,7 @@ func (s *Session) explainText(j *job, statement ast.Statement, o explainOptions)
 		return plan.Explain(q.Root, o.format, nil), nil
 	}
 	planning := time.Since(began)
-	if err := j.start(q, true).each(j.ctx, func(*vector.Batch) error { return nil }); err != nil {
+	if err := j.start(q, true).each(j.ctx, visit); err != nil {
 		return "", err
 	}
 	execution := time.Since(began) - planning
@@ -132,11 +142,6 @@ func (j *job) planExplained(statement ast.Statement, analyze bool) (*plan.Query,
 		return j.plan(n)
 	case *ast.Declare:
 		return j.plan(n.Query)
-	case *ast.Insert:
-		if !analyze {
-			_, q, err := planner.PlanInsert(j.ctx, n, j.planning())
-			return q, err
-		}
 	case *ast.CreateTable:
 		if !analyze && n.Query != nil {
 			return j.plan(n.Query)

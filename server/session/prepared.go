@@ -109,11 +109,8 @@ func (s *Session) describe(ctx context.Context, p *Prepared, statement ast.State
 	switch n := statement.(type) {
 	case *ast.Query:
 		fields, returnsRows = planned(func(j *job) (*plan.Query, error) { return j.plan(n) }), true
-	case *ast.Insert:
-		planned(func(j *job) (*plan.Query, error) {
-			_, q, err := planner.PlanInsert(j.ctx, n, j.planning())
-			return q, err
-		})
+	case *ast.Modify:
+		fields, returnsRows = planned(func(j *job) (*plan.Query, error) { return j.planReturning(n) }), n.Returning != nil
 	case *ast.Declare:
 		err = s.describe(ctx, p, n.Query)
 	case *ast.CreateTable:

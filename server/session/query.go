@@ -7,6 +7,7 @@ import (
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/optimizer"
@@ -28,6 +29,7 @@ type job struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	cursor   *vexec.Cursor
+	held     memory.Reservation // for the rows that a change keeps
 	close    func()
 }
 
@@ -42,12 +44,14 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	}
 	j := &job{db: s.db, settings: s.Settings, catalog: systemOverlay{snapshot, s}, env: s.env(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
+	j.held.Pool = s.db.Memory.Child("changed rows", 0)
 	j.env.Done = j.ctx.Done()
 	j.close = sync.OnceFunc(func() {
 		j.cancel()
 		if j.cursor != nil {
 			j.cursor.Close()
 		}
+		j.held.Release()
 		snapshot.Close()
 	})
 	schemas, err := j.catalog.Schemas(ctx)
@@ -134,7 +138,18 @@ func (j *job) next(ctx context.Context) (*vector.Batch, error) {
 	return j.cursor.Next()
 }
 
-func (s *Session) query(ctx context.Context, q *ast.Query, args arguments) (r *result, err error) {
+func (s *Session) query(ctx context.Context, q *ast.Query, args arguments) (*result, error) {
+	return s.withLastingJob(ctx, args, func(j *job) (*result, error) {
+		planned, err := j.plan(q)
+		if err != nil {
+			return nil, err
+		}
+		return j.run(planned)
+	})
+}
+
+// withLastingJob runs work whose result, if it gives one, closes the job.
+func (s *Session) withLastingJob(ctx context.Context, args arguments, work func(*job) (*result, error)) (r *result, err error) {
 	j, err := s.newJob(ctx, args)
 	if err != nil {
 		return nil, err
@@ -145,11 +160,7 @@ func (s *Session) query(ctx context.Context, q *ast.Query, args arguments) (r *r
 			j.close()
 		}
 	}()
-	planned, err := j.plan(q)
-	if err != nil {
-		return nil, err
-	}
-	return j.run(planned)
+	return work(j)
 }
 
 // firstRow runs a plan for its first row, which is nil if it has none.

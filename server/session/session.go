@@ -82,6 +82,8 @@ type Client struct {
 	PID      int32
 	Settings map[string]string
 	Output   Output
+	// Copier is nil for a client that cannot COPY.
+	Copier Copier
 }
 
 // Session is a client's state. Only Cancel may be called from another goroutine.

@@ -82,8 +82,10 @@ func (s *Session) start(ctx context.Context, statement ast.Statement, args argum
 		return command("UNLISTEN", nil) // there is no LISTEN, so nothing to undo
 	case ast.Definition:
 		return command(s.define(ctx, n, args))
-	case *ast.Insert:
-		return command(s.insert(ctx, n, args))
+	case *ast.Modify:
+		return s.modify(ctx, n, args)
+	case *ast.Copy:
+		return command(s.copy(ctx, n, args))
 	case *ast.Unsupported:
 		return nil, unsupported(n)
 	}
@@ -115,13 +117,14 @@ func (s *Session) discard(ctx context.Context, target string) error {
 
 // table returns rows that are already known.
 func (s *Session) table(tag string, fields []types.Field, rows [][]types.Value) *result {
-	batch := batchOf(fields, rows)
-	return &result{
-		Shape: Shape{Fields: fields, Env: s.env()}, tag: tag,
-		next: func(context.Context) (first *vector.Batch, _ error) {
-			first, batch = batch, nil
-			return first, nil
-		},
+	return &result{Shape: Shape{Fields: fields, Env: s.env()}, tag: tag, next: yielding(batchOf(fields, rows))}
+}
+
+// yielding returns the next function of a result that is one batch.
+func yielding(batch *vector.Batch) func(context.Context) (*vector.Batch, error) {
+	return func(context.Context) (first *vector.Batch, _ error) {
+		first, batch = batch, nil
+		return first, nil
 	}
 }
 

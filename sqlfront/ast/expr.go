@@ -220,7 +220,7 @@ type GroupingSet struct {
 	Items []Expr
 }
 
-// Default is DEFAULT in an INSERT's VALUES.
+// Default is DEFAULT in place of a column's new value.
 type Default struct{ At }
 
 // StartOf returns the position of the leftmost token of e, where errors about the whole of it point.

@@ -128,13 +128,6 @@ type Discard struct{ Target string }
 // Unlisten is UNLISTEN, which connection pools send when they reset.
 type Unlisten struct{}
 
-// Insert is INSERT. Query is nil for DEFAULT VALUES.
-type Insert struct {
-	Table   TableName
-	Columns []Ident
-	Query   *Query
-}
-
 func (*Query) statement()       {}
 func (*Unsupported) statement() {}
 func (*Set) statement()         {}
@@ -150,4 +143,3 @@ func (*Fetch) statement()       {}
 func (*Close) statement()       {}
 func (*Discard) statement()     {}
 func (*Unlisten) statement()    {}
-func (*Insert) statement()      {}

@@ -1,0 +1,287 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// Change is a change to a table, planned as an ordinary query that has a row for each row affected.
+type Change struct {
+	Table *catalog.Table
+	Query *plan.Query
+	// Does has all that a row's action may be.
+	Does catalog.Changes
+	// Sets marks the fields that may get a new value.
+	Sets []bool
+	// Violations are the errors of the NOT NULL and CHECK constraints.
+	Violations []*pgerr.Error
+	// Twice is the error for a row that is affected a second time. If it is nil, the first time stands.
+	Twice *pgerr.Error
+	// Reads says that the outcome depends on which rows the table lacks.
+	Reads bool
+
+	// Row has the new values. It is empty if rows are only deleted.
+	Row Span
+	// Groups has a column for each key of ON CONFLICT. It numbers the key's
+	// values among the proposed rows, and is NULL for one that cannot conflict.
+	Groups Span
+	// Referrers are the foreign keys whose parent rows may go.
+	Referrers []Referrer
+	Returning Span
+	Returns   bool
+}
+
+// The first columns of a Change's query.
+const (
+	// ActionColumn holds a catalog.Changes: an update is both.
+	ActionColumn = iota
+	// RowIDColumn identifies the row to delete. In a COPY it is the line of the input.
+	RowIDColumn
+	// ViolationColumn is NULL, or a place in Violations.
+	ViolationColumn
+)
+
+// Span is a run of a query's columns.
+type Span struct{ From, To int }
+
+// Within returns the part of a row, or of its description, that s covers.
+func Within[T any](s Span, all []T) []T { return all[s.From:s.To:s.To] }
+
+// Referrer is a foreign key of Child.
+type Referrer struct {
+	Child *catalog.Object
+	Key   catalog.Constraint
+	// Lost has a boolean "deleted", which is NULL if the row keeps its key, then the old key and the new.
+	Lost Span
+}
+
+// SetsAny reports whether one of the named columns may get a new value.
+func (c *Change) SetsAny(columns []string) bool {
+	for i, f := range c.Table.Fields {
+		if c.Sets[i] && slices.Contains(columns, f.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// PlanChange plans INSERT, UPDATE, DELETE or MERGE.
+func PlanChange(ctx context.Context, m *ast.Modify, c Context) (_ *Change, err error) {
+	defer catch(&err)
+	b := newBinder(ctx, c)
+	outer, with := b.openWith(&m.With, &scope{level: &level{}})
+	ch := b.newChanger(b.findTable(m.Table, outer), outer)
+	ch.alias, ch.with = m.Alias, with
+	ch.checkChangeable(m.Verb)
+	switch m.Verb {
+	case "INSERT":
+		ch.insert(m)
+	case "MERGE":
+		ch.merge(m)
+	default:
+		ch.updateOrDelete(m)
+	}
+	return ch.Change, nil
+}
+
+// PlanFill plans the insertion of rows that have the table's fields. Generated columns are computed afresh.
+func PlanFill(ctx context.Context, table *catalog.Table, rows *plan.Query, c Context) (_ *Change, err error) {
+	defer catch(&err)
+	b := newBinder(ctx, c)
+	b.ids.Next, b.params = rows.NextID, rows.Params
+	ch := b.newChanger(table, &scope{level: &level{}})
+	ch.build(rows.Root, ch.inserting(plan.Refs(rows.Root.Columns())))
+	return ch.Change, nil
+}
+
+// FindTable resolves the name of a table or a view.
+func FindTable(ctx context.Context, name ast.TableName, c Context) (_ *catalog.Table, err error) {
+	defer catch(&err)
+	return newBinder(ctx, c).findTable(name, nil), nil
+}
+
+// changer plans one Change. All its clauses are bound before build stacks any operator on its FROM items.
+type changer struct {
+	*binder
+	*Change
+	alias string
+	scope *scope
+	with  *withClause
+	// old is the existing row, or nil if only new ones are added.
+	old   []*expr.Expr
+	rowID *expr.Expr
+	// action and row will hold what is done, and the row as RETURNING sees it.
+	action    plan.Column
+	row       []plan.Column
+	groups    []*expr.Expr
+	returning []namedExpr
+	parsed    map[string]ast.Expr
+}
+
+func (b *binder) newChanger(table *catalog.Table, outer *scope) *changer {
+	return &changer{
+		binder: b, Change: &Change{Table: table, Sets: make([]bool, len(table.Fields))}, scope: outer.child(), with: &withClause{},
+		rowID: expr.Null(types.Int8), action: b.ids.Column("action", types.Int4), row: b.columnsFor(table.Fields),
+		parsed: map[string]ast.Expr{},
+	}
+}
+
+func (c *changer) checkChangeable(verb string) {
+	switch t := c.Table; {
+	case t.Kind == catalog.KindMaterializedView:
+		fail(0, pgerr.WrongObjectType, `cannot change materialized view "%s"`, t.Name)
+	case t.Source == nil:
+		unsupported(0, "%s on a view", verb)
+	case t.WithRowIDs == nil:
+		panic(pgerr.Unsupported(`%s on the read-only table "%s"`, verb, t.Name).WithHint("Copy it with CREATE TABLE AS."))
+	}
+}
+
+// scan reads the table, and returns its fields and its row IDs.
+func (c *changer) scan() (node plan.Node, fields []plan.Column, rowID *expr.Expr) {
+	identified, n := *c.Table, len(c.Table.Fields)
+	identified.Source = c.Table.WithRowIDs
+	identified.Fields = append(slices.Clip(c.Table.Fields), identified.Source.Fields()[n])
+	columns := c.columnsFor(identified.Fields)
+	return &plan.Scan{Table: &identified, Alias: cmp.Or(c.alias, c.Table.Name), Fields: columns, Output: columns}, columns[:n], columns[n].Ref()
+}
+
+// target names columns as the statement names its table.
+func (c *changer) target(columns []plan.Column) *item {
+	it := c.newItem(c.scope, c.Table.Name, ast.Alias{Name: c.alias}, columns)
+	if it.table = c.Table.Name; c.alias == "" {
+		it.schema = c.Table.Schema
+	}
+	return it
+}
+
+// stored binds an expression of the table's definition over a row, which is nil for a default.
+func (c *changer) stored(text string, row []*expr.Expr) (e *expr.Expr) {
+	s := (&scope{level: &level{}}).child()
+	s.level.clause = clause{name: "a table's definition"}
+	s.items = []*item{{name: c.Table.Name}}
+	for i, value := range row {
+		s.items[0].columns = append(s.items[0].columns, namedExpr{c.Table.Fields[i].Name, value})
+	}
+	c.within(c.Table.Object, nil, 0, func() {
+		if c.parsed[text] == nil {
+			c.parsed[text] = parsedExpr(text)
+		}
+		e = c.expr(c.parsed[text], s)
+	})
+	return e
+}
+
+func (c *changer) bindReturning(targets []ast.Target, items ...*item) {
+	if c.Returns = len(targets) > 0; c.Returns {
+		list := c.targetsOf(targets, clause{name: "RETURNING"}, c.scope.seeing(items))
+		c.resolveUnknowns(list, false)
+		c.returning = list.targets
+	}
+}
+
+// arm is what happens to the rows that meet its condition and that of no earlier arm.
+type arm struct {
+	when   *expr.Expr // nil for always
+	action catalog.Changes
+	// row is nil to leave the rows out.
+	row []*expr.Expr
+}
+
+const updates = catalog.Inserts | catalog.Deletes
+
+func number[T ~int | ~uint8](n T) *expr.Expr { return expr.Int(int64(n), types.Int4) }
+
+// choice is a CASE of conditions and results in turn, and otherwise NULL.
+func choice(t types.Type, args []*expr.Expr) *expr.Expr {
+	if len(args) == 0 {
+		return expr.Null(t)
+	}
+	return &expr.Expr{Op: expr.OpCase, Type: t, Args: append(args, expr.Null(t))}
+}
+
+func (c *changer) extend(node plan.Node, more ...plan.Assignment) plan.Node {
+	return plan.Extended(c.attach(node, mapped(more, func(a plan.Assignment) *expr.Expr { return a.Expr })...), more...)
+}
+
+// choose keeps the rows that an arm takes, and returns a function that gives each the value of its own arm.
+func (c *changer) choose(node plan.Node, arms []arm) (plan.Node, func(types.Type, func(arm) *expr.Expr) *expr.Expr) {
+	if len(arms) == 1 && arms[0].when == nil {
+		return node, func(_ types.Type, of func(arm) *expr.Expr) *expr.Expr { return of(arms[0]) }
+	}
+	var cases []*expr.Expr
+	for i, a := range arms {
+		if cases = append(cases, cmp.Or(a.when, expr.Bool(true)), number(i)); a.row == nil {
+			cases[len(cases)-1] = expr.Null(types.Int4)
+		}
+	}
+	chosen := c.ids.Assign("arm", choice(types.Int4, cases))
+	return plan.Filtered(c.extend(node, chosen), expr.NotNull(chosen.Ref())), func(t types.Type, of func(arm) *expr.Expr) *expr.Expr {
+		var cases []*expr.Expr
+		for i, a := range arms {
+			if a.row != nil {
+				cases = append(cases, expr.Test(expr.OpEq, chosen.Ref(), number(i)), of(a))
+			}
+		}
+		if len(cases) == 2 {
+			return cases[1]
+		}
+		return choice(t, cases)
+	}
+}
+
+// generate adds a row to node as the given columns, with the generated ones computed from the rest.
+func (c *changer) generate(node plan.Node, columns []plan.Column, values []*expr.Expr) plan.Node {
+	var given, generated []plan.Assignment
+	for i, column := range columns {
+		if text := c.Table.Columns[i].Generated; text == "" {
+			given = append(given, plan.Assignment{Column: column, Expr: values[i]})
+		} else {
+			generated = append(generated, plan.Assignment{Column: column, Expr: c.assigned(i, c.stored(text, plan.Refs(columns)))})
+			c.Sets[i] = c.Does&catalog.Inserts != 0
+		}
+	}
+	return c.extend(c.extend(node, given...), generated...)
+}
+
+func (c *changer) build(node plan.Node, arms ...arm) {
+	for _, a := range arms {
+		c.Does |= a.action
+	}
+	node, pick := c.choose(node, arms)
+	values := make([]*expr.Expr, len(c.row))
+	for i, column := range c.row {
+		values[i] = pick(column.Type, func(a arm) *expr.Expr { return a.row[i] })
+	}
+	node = c.extend(node, plan.Assignment{Column: c.action, Expr: pick(types.Int4, func(a arm) *expr.Expr { return number(a.action) })})
+	node = c.generate(node, c.row, values)
+
+	output := []namedExpr{{"action", c.action.Ref()}, {"row_id", c.rowID}, {"violation", expr.Null(types.Int4)}}
+	add := func(more []namedExpr) Span {
+		output = append(output, more...)
+		return Span{len(output) - len(more), len(output)}
+	}
+	if c.Does&catalog.Inserts != 0 {
+		output[ViolationColumn].expr = c.violation(plan.Refs(c.row))
+		if len(arms) > 1 {
+			adds := expr.Test(expr.OpIn, c.action.Ref(), number(catalog.Inserts), number(updates))
+			output[ViolationColumn].expr = expr.If(adds, output[ViolationColumn].expr, expr.Null(types.Int4))
+		}
+		c.Row = add(mapped(c.row, func(column plan.Column) namedExpr { return namedExpr{column.Name, column.Ref()} }))
+	}
+	c.Groups = add(mapped(c.groups, func(e *expr.Expr) namedExpr { return namedExpr{"conflict_key", e} }))
+	c.Referrers = c.referrers(slices.ContainsFunc(arms, func(a arm) bool { return a.action == catalog.Deletes }))
+	for i, r := range c.Referrers {
+		c.Referrers[i].Lost = add(c.lostKey(r.Key.ParentColumns))
+	}
+	c.Returning = add(c.returning)
+	c.Query = c.finish(c.with.wrap(c.project(node, output, c.scope.level)))
+}

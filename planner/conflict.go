@@ -1,0 +1,133 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// onConflict joins each proposed row to the existing one that has its key.
+// Conflicts among the proposed rows depend on their order, so the plan only numbers their keys: see Change.Groups.
+func (c *changer) onConflict(on *ast.Conflict, node plan.Node, insert arm) (plan.Node, []arm) {
+	values, isValues := node.(*plan.Values)
+	several := !isValues || len(values.Rows) > 1
+	proposed := c.columnsFor(c.Table.Fields)
+	node, insert.row = c.generate(node, proposed, insert.row), plan.Refs(proposed)
+	arbiters := c.arbiters(on)
+	ordinal := c.ids.Ranking("row_number")
+	if several {
+		node = &plan.Window{Input: node, Calls: []plan.WindowCall{ordinal}}
+	}
+	var existing []plan.Column
+	var clashes []*expr.Expr
+	for _, k := range arbiters {
+		if several {
+			node = c.numberKeys(node, k, insert.row)
+		}
+		join := &plan.Join{Kind: plan.Left, Left: node}
+		join.Right, existing, c.rowID = c.scan()
+		c.old = plan.Refs(existing)
+		node, clashes = c.joinOn(join, c.sameKey(k, insert.row, c.old)), append(clashes, expr.NotNull(c.rowID))
+	}
+	if several {
+		node = &plan.Sort{Input: node, Keys: []plan.SortKey{{Expr: ordinal.Ref()}}}
+	}
+	// A proposed row that breaks a constraint is an error, conflict or not.
+	clash := expr.And(expr.Or(clashes...), expr.Test(expr.OpIsNull, c.violation(insert.row)))
+	c.Reads = true
+	if on.Action.Verb == "NOTHING" {
+		return node, []arm{{when: clash}, insert}
+	}
+	c.Twice = pgerr.New(pgerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
+		WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+	s := c.scope.seeing([]*item{c.target(existing), c.newItem(c.scope, "excluded", ast.Alias{}, proposed)})
+	update := c.arm(&on.Action, s)
+	update.when = expr.If(clash, expr.And(c.condition(on.Action.When, clause{name: "WHERE"}, s)...), expr.Bool(false))
+	untouched := arm{when: clash}
+	if several && on.Action.When != nil {
+		untouched.row = c.old // it may still be a second hit
+	}
+	return node, []arm{update, untouched, insert}
+}
+
+// key binds a unique constraint over a row: its key, and the conditions under which it applies.
+func (c *changer) key(k catalog.Constraint, row []*expr.Expr) (key, conds []*expr.Expr) {
+	key = mapped(k.KeyExpressions(), func(text string) *expr.Expr { return c.stored(text, row) })
+	if k.Condition != "" {
+		conds = c.argumentOf("WHERE", c.stored(k.Condition, row), types.Bool).Split(expr.OpAnd)
+	}
+	return key, conds
+}
+
+func (c *changer) sameKey(k catalog.Constraint, a, b []*expr.Expr) []*expr.Expr {
+	left, leftConds := c.key(k, a)
+	right, rightConds := c.key(k, b)
+	conds := slices.Concat(leftConds, rightConds)
+	for i := range left {
+		if k.NullsNotDistinct {
+			conds = append(conds, expr.Test(expr.OpNotDistinct, left[i], right[i]))
+		} else {
+			conds = append(conds, c.operator("=", left[i], right[i], 0))
+		}
+	}
+	return conds
+}
+
+func (c *changer) numberKeys(node plan.Node, k catalog.Constraint, row []*expr.Expr) plan.Node {
+	key, conds := c.key(k, row)
+	if !k.NullsNotDistinct {
+		conds = append(conds, mapped(key, expr.NotNull)...)
+	}
+	rank := c.ids.Ranking("rank")
+	c.groups = append(c.groups, expr.If(expr.And(conds...), rank.Ref(), expr.Null(types.Int8)))
+	order := mapped(key, func(e *expr.Expr) plan.SortKey { return plan.SortKey{Expr: e} })
+	return &plan.Window{Input: c.attach(node, key...), Order: order, Calls: []plan.WindowCall{rank}}
+}
+
+// arbiters returns the unique constraints that ON CONFLICT means.
+func (c *changer) arbiters(on *ast.Conflict) []catalog.Constraint {
+	unique := slices.DeleteFunc(slices.Clone(c.Table.Constraints), func(k catalog.Constraint) bool { return !k.IsUnique() })
+	switch {
+	case on.Constraint != "":
+		return []catalog.Constraint{c.namedArbiter(on.Constraint)}
+	case on.Keys == nil && on.Action.Verb == "UPDATE":
+		panic(errorAt(on.Pos, pgerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
+			WithHint("For example, ON CONFLICT (column_name)."))
+	case on.Keys == nil:
+		return unique
+	}
+	row := c.columnsFor(c.Table.Fields)
+	s := c.scope.seeing([]*item{c.target(row)})
+	s.level.clause = clause{name: "index expressions"}
+	named := c.exprs(on.Keys, s)
+	known := c.condition(on.Where, clause{name: "index predicates"}, s)
+	among := func(some, all []*expr.Expr) bool {
+		return !slices.ContainsFunc(some, func(e *expr.Expr) bool { return expr.Index(all, e) < 0 })
+	}
+	unique = slices.DeleteFunc(unique, func(k catalog.Constraint) bool {
+		key, conds := c.key(k, plan.Refs(row))
+		return !among(key, named) || !among(named, key) || !among(conds, known)
+	})
+	if len(unique) == 0 {
+		fail(0, pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+	} else if on.Action.Verb == "UPDATE" {
+		// They have one key, so one with no condition finds all that the others do.
+		return unique[max(0, slices.IndexFunc(unique, func(k catalog.Constraint) bool { return k.Condition == "" })):][:1]
+	}
+	return unique
+}
+
+func (c *changer) namedArbiter(name string) catalog.Constraint {
+	i := slices.IndexFunc(c.Table.Constraints, func(k catalog.Constraint) bool { return k.Name == name && !k.OfIndex })
+	if i < 0 {
+		fail(0, pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, c.Table.Name)
+	} else if !c.Table.Constraints[i].IsUnique() {
+		fail(0, pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+	}
+	return c.Table.Constraints[i]
+}

@@ -1,0 +1,72 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// violation returns the place in Violations of the first constraint that a row breaks, in PostgreSQL's order.
+func (c *changer) violation(row []*expr.Expr) *expr.Expr {
+	t := c.Table
+	var cases []*expr.Expr
+	c.Violations = nil
+	add := func(broken *expr.Expr, report *pgerr.Error, subject pgerr.Subject) {
+		subject.Schema, subject.Table = t.Schema, t.Name
+		cases, c.Violations = append(cases, broken, number(len(c.Violations))), append(c.Violations, report.About(subject))
+	}
+	for i, f := range t.Fields {
+		if f.NotNull {
+			add(expr.Test(expr.OpIsNull, row[i]),
+				pgerr.New(pgerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, f.Name, t.Name),
+				pgerr.Subject{Column: f.Name})
+		}
+	}
+	byName := func(a, b catalog.Constraint) int { return cmp.Compare(a.Name, b.Name) }
+	for _, k := range slices.SortedFunc(slices.Values(t.Constraints), byName) {
+		if k.Kind == catalog.Check {
+			add(expr.Not(c.argumentOf("CHECK", c.stored(k.Condition, row), types.Bool)),
+				pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, t.Name, k.Name),
+				pgerr.Subject{Constraint: k.Name})
+		}
+	}
+	return choice(types.Int4, cases)
+}
+
+// referrers lists the foreign keys that refer to what the change may delete or update.
+func (c *changer) referrers(deletes bool) (found []Referrer) {
+	if c.Does&catalog.Deletes == 0 {
+		return nil
+	}
+	for _, o := range c.Catalog.Objects() {
+		for _, k := range o.Constraints {
+			if k.Kind == catalog.ForeignKey && k.Parent.ID == c.Table.ID && (deletes || c.SetsAny(k.ParentColumns)) {
+				found = append(found, Referrer{Child: o, Key: k})
+			}
+		}
+	}
+	return found
+}
+
+// lostKey returns the columns of a Referrer's Lost.
+func (c *changer) lostKey(names []string) []namedExpr {
+	var before, after []namedExpr
+	var same []*expr.Expr
+	for n, name := range names {
+		i := c.field(name, 0)
+		before = append(before, namedExpr{fmt.Sprint("old", n), c.old[i]})
+		after = append(after, namedExpr{fmt.Sprint("new", n), c.row[i].Ref()})
+		same = append(same, expr.Test(expr.OpNotDistinct, c.old[i], c.row[i].Ref()))
+	}
+	is := func(action catalog.Changes) *expr.Expr { return expr.Test(expr.OpEq, c.action.Ref(), number(action)) }
+	deleted := choice(types.Bool, []*expr.Expr{
+		is(catalog.Deletes), expr.Bool(true),
+		expr.And(is(updates), expr.Not(expr.And(same...))), expr.Bool(false),
+	})
+	return slices.Concat([]namedExpr{{"deleted", deleted}}, before, after)
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/server/copydata"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+	"github.com/ursusd/ursusd/storage/inmemory"
+)
+
+// Copier carries the data of COPY.
+type Copier interface {
+	// CopyIn gives read the client's data. Waiting for more ends when ctx does.
+	CopyIn(ctx context.Context, binary bool, columns int, read func(io.Reader) error) error
+	// CopyOut gives write a function that sends one row, and keeps none of its bytes.
+	CopyOut(binary bool, columns int, write func(send func([]byte) error) error) error
+}
+
+// maxCopyThreads is about as many parsers as one goroutine can cut blocks for.
+const maxCopyThreads = 8
+
+func (s *Session) copy(ctx context.Context, n *ast.Copy, args arguments) (string, error) {
+	format, err := copydata.NewFormat(n.Options, n.From)
+	if err != nil {
+		return "", err
+	} else if s.client.Copier == nil {
+		return "", pgerr.Unsupported("COPY for this client")
+	}
+	s.txn.repeatable = false // the data goes by only once
+	var count int64
+	if n.From {
+		err = s.withJob(ctx, args, func(j *job) (err error) {
+			count, err = s.copyFrom(j, n, format)
+			return err
+		})
+	} else {
+		count, err = s.copyTo(ctx, n, format, args)
+	}
+	return fmt.Sprint("COPY ", count), err
+}
+
+// copiedFields finds the table of a COPY, and the fields that the data has.
+func (j *job) copiedFields(n *ast.Copy) (t *catalog.Table, fields []types.Field, err error) {
+	if t, err = planner.FindTable(j.ctx, n.Table, j.planning()); err != nil {
+		return nil, nil, err
+	} else if t.Kind == catalog.KindView || t.Kind == catalog.KindMaterializedView {
+		if n.From {
+			return nil, nil, pgerr.New(pgerr.WrongObjectType, `cannot copy to %s "%s"`, t.Kind, t.Name)
+		}
+		return nil, nil, pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, t.Kind, t.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
+	}
+	for i, f := range t.Fields {
+		if n.Columns == nil && t.Columns[i].Generated == "" {
+			fields = append(fields, types.Field{Name: f.Name, Type: f.Type})
+		}
+	}
+	for _, column := range n.Columns {
+		switch i := slices.Index(namesOf(t.Fields), column.Name); {
+		case i < 0:
+			return nil, nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column.Name, t.Name)
+		case t.Columns[i].Generated != "":
+			return nil, nil, pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, column.Name).
+				WithDetail("Generated columns cannot be used in COPY.")
+		case slices.Contains(namesOf(fields), column.Name):
+			return nil, nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+		default:
+			// Not the field itself, whose NotNull the optimizer would believe.
+			fields = append(fields, types.Field{Name: column.Name, Type: t.Fields[i].Type})
+		}
+	}
+	return t, fields, nil
+}
+
+func namesOf(fields []types.Field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// copyFrom puts each parsed block through a plan of its own, for defaults and checks, and all into one edit.
+func (s *Session) copyFrom(j *job, n *ast.Copy, format *copydata.Format) (int64, error) {
+	t, fields, err := j.copiedFields(n)
+	if err != nil {
+		return 0, err
+	}
+	empty := inmemory.New(append(slices.Clip(fields), types.Field{Name: "line", Type: types.Int8}))
+	change, err := planner.PlanCopy(j.ctx, t, n, empty, j.planning())
+	if err := cmp.Or(err, format.CheckForced(namesOf(fields))); err != nil {
+		return 0, err
+	}
+	threads := cmp.Or(int(j.settings.Get("ursus.threads").Number), runtime.GOMAXPROCS(0))
+	reader := &copydata.Reader{Format: format, Table: t.Name, Fields: fields, Env: j.env, Threads: min(threads, maxCopyThreads)}
+	w, err := s.write(j, change, "COPY FROM", func(w *writer) error {
+		load := func(rows *vector.Batch) error {
+			block, err := planner.PlanCopy(j.ctx, t, n, empty.With(rows), j.planning())
+			if err == nil {
+				err = j.each(block.Query, w.take)
+			}
+			if !w.failedID.Null {
+				return pgerr.From(err).In(reader.Where(w.failedID.Int))
+			}
+			return err
+		}
+		return s.client.Copier.CopyIn(j.ctx, format.Binary, len(fields), func(in io.Reader) error { return reader.Read(in, load) })
+	})
+	if err != nil {
+		return 0, err
+	}
+	return w.count, nil
+}
+
+func (s *Session) copyTo(ctx context.Context, n *ast.Copy, format *copydata.Format, args arguments) (count int64, err error) {
+	source := n.Query
+	if m, ok := source.(*ast.Modify); ok && m.Returning == nil {
+		return 0, pgerr.New(pgerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
+	} else if source == nil {
+		selection := &ast.Select{From: []ast.Table{&ast.NamedTable{Name: n.Table}}}
+		source = &ast.Query{Body: selection}
+		err := s.withJob(ctx, args, func(j *job) error {
+			_, fields, err := j.copiedFields(n)
+			for _, f := range fields {
+				selection.Targets = append(selection.Targets, ast.Target{Expr: &ast.Column{Names: []string{f.Name}}})
+			}
+			return err
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	r, err := s.start(ctx, source, args)
+	if err != nil {
+		return 0, err
+	}
+	defer r.close()
+	if err := format.CheckForced(namesOf(r.Fields)); err != nil {
+		return 0, err
+	}
+	err = s.client.Copier.CopyOut(format.Binary, len(r.Fields), func(send func([]byte) error) error {
+		w, err := copydata.NewWriter(format, r.Fields, r.Env, send)
+		if err != nil {
+			return err
+		}
+		err = r.each(ctx, func(batch *vector.Batch) error {
+			count += int64(batch.Rows)
+			return w.Write(batch)
+		})
+		if err != nil {
+			return err
+		}
+		return w.Finish()
+	})
+	return count, err
+}
