@@ -16,6 +16,9 @@ type Definition struct {
 	// DropOnCommit and EmptyOnCommit are a temporary table's.
 	DropOnCommit  bool `json:"-"`
 	EmptyOnCommit bool `json:"-"`
+	// Referrals counts the foreign keys ever made to a table. Making one thus changes the table, and so
+	// conflicts with the writers that do not know of the key yet.
+	Referrals int `json:"referrals,omitempty"`
 	// Dropped marks the public schema as gone. Storage always has one.
 	Dropped bool `json:"dropped,omitempty"`
 	// Each of these is set for objects of its kind.

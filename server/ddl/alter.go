@@ -43,7 +43,9 @@ func (d *definer) apply(o *catalog.Object, change ast.Change) {
 	case ast.RenameColumn:
 		d.renameColumn(o, change.Name, change.To)
 	default:
-		if o.Kind != catalog.KindTable {
+		if o.Kind == catalog.KindView && change.Kind == ast.SetDefault {
+			panic(pgerr.Unsupported("a default for a view's column"))
+		} else if o.Kind != catalog.KindTable {
 			panic(errKind(o, catalog.KindTable))
 		}
 		d.changeTable(o, change)

@@ -114,8 +114,7 @@ func (d *definer) link(table *catalog.Object, c *catalog.Constraint, def ast.Con
 		}
 	}
 	checkLink(table, parent, *c)
-	// A writer of the parent that does not know of the key yet must conflict with this.
-	d.put(*parent)
+	d.update(parent, func(p *catalog.Object) { p.Referrals++ })
 }
 
 func checkLink(table, parent *catalog.Object, c catalog.Constraint) {

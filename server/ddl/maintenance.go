@@ -45,6 +45,8 @@ func (d *definer) comment(n *ast.Comment) {
 		o = d.edit(o.Reference())
 	}
 	switch {
+	case n.Column != "" && columnIndex(&o, n.Column) < 0:
+		fail(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, n.Column, n.Name.TableName)
 	case n.Column != "":
 		columnOf(&o, n.Column).Comment = n.Text
 	case n.Constraint != "":

@@ -65,7 +65,7 @@ func profileRows(root plan.Node, profile map[plan.Node]*vexec.NodeProfile, plann
 	return batchOf(profileFields, rows)
 }
 
-// systemOverlay is a snapshot with the session's own tables added.
+// systemOverlay is a snapshot with the session's own tables, and those of sequences, added.
 type systemOverlay struct {
 	catalog.Snapshot
 	session *Session
@@ -73,7 +73,10 @@ type systemOverlay struct {
 
 func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
 	if schema != systemSchema || name != profileTable {
-		return o.Snapshot.Table(ctx, schema, name)
+		if t, err := o.Snapshot.Table(ctx, schema, name); t != nil || err != nil {
+			return t, err
+		}
+		return o.sequenceTable(ctx, schema, name)
 	}
 	source := inmemory.New(profileFields)
 	if last := o.session.lastProfile; last != nil {

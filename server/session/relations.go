@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -23,15 +22,6 @@ type relations struct {
 	counts   *counts
 	// found lists the tables that are only in storage.
 	found func() []*catalog.Object
-}
-
-// counts is what a connection has had from sequences.
-type counts struct {
-	// store is a transaction that only ever updates sequences.
-	store   catalog.Transaction
-	mu      sync.Mutex
-	current map[catalog.ID]int64
-	latest  catalog.ID
 }
 
 func (s *Session) newRelations(j *job) *relations {
@@ -137,101 +127,4 @@ func (r *relations) SequenceOf(table, column string) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-func (r *relations) sequence(oid int64) (*catalog.Object, error) {
-	o := r.byOID(oid)
-	if o == nil {
-		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
-	} else if o.Sequence == nil {
-		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Name).WithDetail("It is not a sequence.")
-	}
-	return o, nil
-}
-
-// update changes a sequence's state for the SQL function of the given name.
-func (r *relations) update(oid int64, function string, change func(*catalog.Object, *catalog.SequenceState) error) error {
-	o, err := r.sequence(oid)
-	if err != nil {
-		return err
-	} else if r.readOnly && o.Schema != catalog.TempSchema {
-		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s() in a read-only transaction", function)
-	}
-	r.counts.mu.Lock()
-	defer r.counts.mu.Unlock()
-	var now catalog.SequenceState
-	err = r.counts.store.UpdateSequence(context.Background(), cmp.Or(o.Sequence.Counter, o.ID), func(was catalog.SequenceState) (catalog.SequenceState, error) {
-		if now = was; !now.Set {
-			now.Last, now.Set = o.Sequence.First, true
-		}
-		err := change(o, &now)
-		return now, err
-	})
-	if err == nil && now.Called {
-		if r.counts.current[o.ID] = now.Last; function == "nextval" {
-			r.counts.latest = o.ID
-		}
-	}
-	return err
-}
-
-func (r *relations) Next(sequence int64, values []int64) error {
-	return r.update(sequence, "nextval", func(o *catalog.Object, state *catalog.SequenceState) (err error) {
-		for i := 0; i < len(values) && err == nil; i++ {
-			if state.Called {
-				state.Last, err = successor(o, state.Last)
-			}
-			values[i], state.Called = state.Last, true
-		}
-		return err
-	})
-}
-
-func successor(o *catalog.Object, last int64) (int64, error) {
-	s := o.Sequence
-	next, rising := last+s.Increment, s.Increment > 0
-	switch {
-	case rising == (next > last) && next >= s.Min && next <= s.Max:
-		return next, nil
-	case s.Cycle && rising:
-		return s.Min, nil
-	case s.Cycle:
-		return s.Max, nil
-	case rising:
-		return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached maximum value of sequence "%s" (%d)`, o.Name, s.Max)
-	}
-	return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached minimum value of sequence "%s" (%d)`, o.Name, s.Min)
-}
-
-func (r *relations) Set(sequence, value int64, called bool) error {
-	return r.update(sequence, "setval", func(o *catalog.Object, state *catalog.SequenceState) error {
-		if s := o.Sequence; value < s.Min || value > s.Max {
-			return pgerr.New(pgerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, value, o.Name, s.Min, s.Max)
-		}
-		state.Last, state.Called = value, called
-		return nil
-	})
-}
-
-func (r *relations) Current(sequence int64) (int64, error) {
-	r.counts.mu.Lock()
-	defer r.counts.mu.Unlock()
-	id := cmp.Or(catalog.ID(sequence), r.counts.latest)
-	value, known := r.counts.current[id]
-	switch o, err := r.sequence(int64(id)); {
-	case known && err == nil:
-		return value, nil
-	case sequence == 0:
-		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
-	case err != nil:
-		return 0, err
-	default:
-		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, o.Name)
-	}
-}
-
-func (c *counts) forget() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	clear(c.current)
 }

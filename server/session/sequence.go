@@ -1,0 +1,145 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage/inmemory"
+)
+
+// counts is what a connection has had from sequences.
+type counts struct {
+	// store is a transaction that only ever updates sequences.
+	store   catalog.Transaction
+	mu      sync.Mutex
+	current map[catalog.ID]int64
+	latest  catalog.ID
+}
+
+func (r *relations) sequence(oid int64) (*catalog.Object, error) {
+	o := r.byOID(oid)
+	if o == nil {
+		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
+	} else if o.Sequence == nil {
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Name).WithDetail("It is not a sequence.")
+	}
+	return o, nil
+}
+
+// update changes a sequence's state for the SQL function of the given name.
+func (r *relations) update(oid int64, function string, change func(*catalog.Object, *catalog.SequenceState) error) error {
+	o, err := r.sequence(oid)
+	if err != nil {
+		return err
+	} else if r.readOnly && o.Schema != catalog.TempSchema {
+		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s() in a read-only transaction", function)
+	}
+	r.counts.mu.Lock()
+	defer r.counts.mu.Unlock()
+	var now catalog.SequenceState
+	err = r.counts.store.UpdateSequence(context.Background(), counterOf(o), func(was catalog.SequenceState) (catalog.SequenceState, error) {
+		now = started(o, was)
+		err := change(o, &now)
+		return now, err
+	})
+	if err == nil && now.Called {
+		if r.counts.current[o.ID] = now.Last; function == "nextval" {
+			r.counts.latest = o.ID
+		}
+	}
+	return err
+}
+
+func (r *relations) Next(sequence int64, values []int64) error {
+	return r.update(sequence, "nextval", func(o *catalog.Object, state *catalog.SequenceState) (err error) {
+		for i := 0; i < len(values) && err == nil; i++ {
+			if state.Called {
+				state.Last, err = successor(o, state.Last)
+			}
+			values[i], state.Called = state.Last, true
+		}
+		return err
+	})
+}
+
+func successor(o *catalog.Object, last int64) (int64, error) {
+	s := o.Sequence
+	next, rising := last+s.Increment, s.Increment > 0
+	switch {
+	case rising == (next > last) && next >= s.Min && next <= s.Max:
+		return next, nil
+	case s.Cycle && rising:
+		return s.Min, nil
+	case s.Cycle:
+		return s.Max, nil
+	case rising:
+		return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached maximum value of sequence "%s" (%d)`, o.Name, s.Max)
+	}
+	return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached minimum value of sequence "%s" (%d)`, o.Name, s.Min)
+}
+
+func (r *relations) Set(sequence, value int64, called bool) error {
+	return r.update(sequence, "setval", func(o *catalog.Object, state *catalog.SequenceState) error {
+		if s := o.Sequence; value < s.Min || value > s.Max {
+			return pgerr.New(pgerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, value, o.Name, s.Min, s.Max)
+		}
+		state.Last, state.Called = value, called
+		return nil
+	})
+}
+
+func (r *relations) Current(sequence int64) (int64, error) {
+	r.counts.mu.Lock()
+	defer r.counts.mu.Unlock()
+	id := cmp.Or(catalog.ID(sequence), r.counts.latest)
+	value, known := r.counts.current[id]
+	switch o, err := r.sequence(int64(id)); {
+	case known && err == nil:
+		return value, nil
+	case sequence == 0:
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
+	case err != nil:
+		return 0, err
+	default:
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, o.Name)
+	}
+}
+
+func (c *counts) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.current)
+}
+
+var sequenceFields = []types.Field{{Name: "last_value", Type: types.Int8}, {Name: "log_cnt", Type: types.Int8}, {Name: "is_called", Type: types.Bool}}
+
+// sequenceTable returns the one row that tells of a sequence's state, or nil if none has the name.
+func (o systemOverlay) sequenceTable(ctx context.Context, schema, name string) (t *catalog.Table, err error) {
+	for _, each := range o.Objects() {
+		if each.Sequence != nil && each.Schema == schema && each.Name == name {
+			err = o.session.counts.store.UpdateSequence(ctx, counterOf(each), func(state catalog.SequenceState) (catalog.SequenceState, error) {
+				now := started(each, state)
+				row := batchOf(sequenceFields, [][]types.Value{{{Int: now.Last}, {}, types.BoolValue(now.Called)}})
+				t = &catalog.Table{Object: each, Fields: sequenceFields, Source: inmemory.New(sequenceFields).With(row)}
+				return state, nil
+			})
+		}
+	}
+	return t, err
+}
+
+func counterOf(sequence *catalog.Object) catalog.ID {
+	return cmp.Or(sequence.Sequence.Counter, sequence.ID)
+}
+
+// started fills in the state of a sequence that has not been used.
+func started(sequence *catalog.Object, state catalog.SequenceState) catalog.SequenceState {
+	if !state.Set {
+		state.Last, state.Set = sequence.Sequence.First, true
+	}
+	return state
+}

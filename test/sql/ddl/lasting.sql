@@ -1,0 +1,72 @@
+-- What PostgreSQL lacks or does otherwise: storage options, stored numerics and past versions.
+--! all ours
+create table "ursus"."public"."t" (a int, b numeric) partition by list (a) using delta;
+--> CREATE TABLE
+insert into t values (1, 1.5);
+--> INSERT 0 1
+insert into t values (2, 1 / 3.0);
+--> INSERT 0 1
+select * from t order by a;
+--> a:int4 | b:numeric(38,18)
+--> 1 | 1.500000000000000000
+--> 2 | 0.333333333333333333
+insert into t values (3, 1e20);
+--> ERROR 22003: numeric field overflow
+create table ratios with (partition_by = 'a', batch_size = 1) as select a, b / 2 as half from t;
+--> SELECT 2
+select * from ratios order by a;
+--> a:int4 | half:numeric(38,18)
+--> 1 | 0.750000000000000000
+--> 2 | 0.166666666666666667
+alter table ratios drop column a;
+--> ERROR 42P16: cannot drop column "a" because it is part of the partition key of relation "ratios"
+alter table ratios rename column a to k;
+--> ALTER TABLE
+select * from ratios where k = 1;
+--> k:int4 | half:numeric(38,18)
+--> 1 | 0.750000000000000000
+select version, operation from table_history('t') order by 1;
+--> version:int8 | operation:text
+--> 0 | CREATE TABLE
+--> 1 | WRITE
+--> 2 | WRITE
+select a from table_at('public.t', version => 1);
+--> a:int4
+--> 1
+select count(*) from table_at('t', 0);
+--> count:int8
+--> 0
+select count(*) from table_at('t', as_of => now() + interval '1 hour');
+--> count:int8
+--> 2
+select count(*) from table_at('t', '2001-01-01');
+--> ERROR 22023: table "t" has no version as old as 2001-01-01 00:00:00+00
+select count(*) from table_at('t', version => 9);
+--> ERROR 22023: the log of "public/t" has no version 9
+select count(*) from t, table_at('t', version => a);
+--> ERROR 0A000: an argument of table_at that is not a constant is not supported
+alter table t add column c int default 1;
+--> ALTER TABLE
+select * from table_at('t', 1);
+--> a:int4 | b:numeric(38,18)
+--> 1 | 1.500000000000000000
+vacuum t;
+--> VACUUM
+select * from t order by a;
+--> a:int4 | b:numeric(38,18) | c:int4
+--> 1 | 1.500000000000000000 | 1
+--> 2 | 0.333333333333333333 | 1
+create table bad (a int) using parquet;
+--> ERROR 0A000: creating a table USING parquet is not supported
+create table bad (a int, b int) partition by range (a);
+--> ERROR 0A000: PARTITION BY RANGE is not supported
+create table bad (a int) with (batch_size = 0);
+--> ERROR 22023: invalid value for integer option "batch_size": 0
+create table bad (a int unique deferrable);
+--> ERROR 0A000: DEFERRABLE is not supported
+create function bad() returns int language plpgsql as 'begin return 1; end';
+--> ERROR 0A000: a function in the language plpgsql is not supported
+create function bad() returns int language sql as 'delete from t returning a';
+--> ERROR 0A000: a body that is not one query is not supported
+create function bad(n int) returns int language sql as 'select case when n > 0 then bad(n - 1) else 0 end';
+--> ERROR 0A000: a recursive SQL function is not supported
