@@ -21,8 +21,12 @@ const (
 func (c *converter) statement(n *pg.Node) ast.Statement {
 	switch n := n.Node.(type) {
 	case *pg.Node_SelectStmt:
-		if into := n.SelectStmt.IntoClause; into != nil {
-			n.SelectStmt.IntoClause = nil
+		first := n.SelectStmt
+		for first.Larg != nil {
+			first = first.Larg
+		}
+		if into := first.IntoClause; into != nil {
+			first.IntoClause = nil
 			return c.createTableAs(into, c.query(n.SelectStmt), false)
 		}
 		return c.query(n.SelectStmt)

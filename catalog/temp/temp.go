@@ -207,12 +207,14 @@ func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapsho
 	if err != nil {
 		return nil, err
 	}
-	return &snapshot{lasting, t.contents}, nil
+	return &snapshot{lasting, t.contents, map[string]*catalog.Table{}}, nil
 }
 
 type snapshot struct {
 	catalog.Snapshot
 	contents contents
+	// tables gives each name one Table, by which the optimizer knows two scans to be alike.
+	tables map[string]*catalog.Table
 }
 
 func (s *snapshot) Objects() []*catalog.Object {
@@ -239,6 +241,8 @@ func (s *snapshot) Tables(ctx context.Context, schema string) (names []string, e
 func (s *snapshot) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
 	if schema != catalog.TempSchema {
 		return s.Snapshot.Table(ctx, schema, name)
+	} else if t := s.tables[name]; t != nil {
+		return t, nil
 	}
 	for _, h := range s.contents {
 		if h.object.Name != name || !h.object.Kind.IsReadable() {
@@ -248,6 +252,7 @@ func (s *snapshot) Table(ctx context.Context, schema, name string) (*catalog.Tab
 		if h.rows != nil {
 			t.Source, t.WithRowIDs = h.rows, storage.WithRowIDs(h.rows)
 		}
+		s.tables[name] = t
 		return t, nil
 	}
 	return nil, nil

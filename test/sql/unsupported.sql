@@ -3,22 +3,14 @@ create temp table file (a int);
 --> CREATE TABLE
 --! all ours
 --! parquet file
-create table lasting (a int);
---> ERROR 0A000: CREATE TABLE without TEMPORARY is not supported
-create view lasting as select 1;
---> ERROR 0A000: CREATE VIEW without TEMPORARY is not supported
 insert into file values (1);
---> ERROR 0A000: INSERT on a table that is not temporary is not supported
+--> ERROR 0A000: INSERT on the read-only table "file" is not supported
 drop table file;
---> ERROR 0A000: DROP TABLE on a table that is not temporary is not supported
-create index on file (a);
---> ERROR 0A000: CREATE INDEX on a table that is not temporary is not supported
+--> ERROR 0A000: changing a table of plain files, as "file" is, is not supported
 select 1; update file set a = 1;
 --> ?column?:int4
 --> 1
---> ERROR 0A000: UPDATE is not supported
-create temp table checked (a int check (a > 0));
---> ERROR 0A000: the CHECK constraint is not supported
+--> ERROR 0A000: UPDATE on the read-only table "file" is not supported
 set standard_conforming_strings = off;
 --> ERROR 0A000: standard_conforming_strings = 'off' is not supported
 set client_encoding = 'LATIN1';

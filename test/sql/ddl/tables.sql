@@ -77,11 +77,12 @@ select * from named;
 --> x:int4 | y:varchar(5) | c:numeric(6,2)
 create table bad (x, y) as select 1;
 --> ERROR 42601: too many column names were specified
-select a, 'lit' as b into picked from s.t where a = 2;
---> SELECT 1
+select a, 'lit' as b into picked from s.t where a = 2 union select 3, 'more';
+--> SELECT 2
 select * from picked;
 --> a:int4 | b:text
 --> 2 | lit
+--> 3 | more
 create table amounts as
 with u as (select c, a from s.t union all select 1.25, 3)
 select a, sum(c * c) as product, max(c + 0.001) as added, round(avg(c), 1) as rounded, sum(a::int8) as whole,
