@@ -50,11 +50,10 @@ func TestErrorPositionCountsBytes(t *testing.T) {
 
 func TestUnsupportedStatementIsNamed(t *testing.T) {
 	for sql, want := range map[string]string{
-		"/* c */ alter table t add x int":      "ALTER TABLE",
-		"update t set a = 1":                   "UPDATE",
-		"with x as (select) delete from t":     "DELETE",
-		"drop schema s":                        "DROP SCHEMA",
-		"create table t (a int check (a > 0))": "the CHECK constraint",
+		"/* c */ alter type t rename to u":           "ALTER TYPE",
+		"drop domain d":                              "DROP DOMAIN",
+		"alter table t enable row level security":    "ALTER TABLE ... ENABLE ROW SECURITY",
+		"create table t (a int, exclude (a with =))": "the EXCLUSION constraint",
 	} {
 		statements, err := Parse("select 1; " + sql)
 		if err != nil {
@@ -79,6 +78,8 @@ func TestViewKeepsItsText(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("select a[1:2].b, f(x => 1) over (rows 1 preceding) from t, rows from (g() as (a int)) order by 1")
 	f.Add("set time zone interval '1' hour; begin read only; drop table a.b.c.d; create table t (a int not null)")
+	f.Add("create table t (a int default 1 check (a > 0) references u, like v); alter table t add b serial, alter a type text using a; comment on column t.a is ''")
+	f.Add("create function f(a int = 1) returns setof t begin atomic end; create materialized view m as table t with no data; alter schema s rename to r")
 	f.Fuzz(func(t *testing.T, sql string) {
 		statements, err := Parse(sql)
 		if err != nil && pgerr.From(err).Code == pgerr.InternalError {

@@ -126,7 +126,9 @@ func (t *transaction) define(o catalog.Object, rows *inmemory.Table) *catalog.Ob
 	if o.Sequence != nil {
 		t.schema.mu.Lock()
 		id := cmp.Or(o.Sequence.Counter, o.ID)
-		t.schema.sequences[id] = t.schema.sequences[id] // marks it as temporary
+		if _, known := t.schema.sequences[id]; !known {
+			t.schema.sequences[id] = catalog.SequenceState{} // marks it as temporary
+		}
 		t.schema.mu.Unlock()
 	}
 	t.set(o.ID, held{&o, rows})
