@@ -150,6 +150,15 @@ var conversations = []struct{ name, send, want string }{
 		query("execute s"), "C:CREATE TABLE Z:I 1 Z:I C:DROP TABLE C:CREATE TABLE Z:I E:0A000 Z:I"},
 	{"failed block", query("begin; selec") + query("begin; select nothing") + parse("", "select 1") + syncMessage + parse("", "commit") + bind("", "") +
 		execute("", 0) + syncMessage, "E:42601 Z:I C:BEGIN E:42703 Z:E E:25P02 Z:E 1 2 C:ROLLBACK Z:I"},
+	{"COPY between statements", query("create temp table t (a int); copy t from stdin; copy t to stdout") + message("d", "1") + message("H", "") +
+		message("d", "2\n3\n") + message("c", ""), "C:CREATE TABLE G C:COPY 2 H d d c C:COPY 2 Z:I"},
+	{"COPY in a portal", query("create temp table t (a int)") + parse("", "copy t from stdin") + bind("", "") + describe("P") + execute("", 0) + syncMessage +
+		message("d", "1\n") + message("c", "") + syncMessage + bind("", "") + execute("", 0) + syncMessage + message("d", "x\n") + message("c", "") +
+		syncMessage + query("table t"), "C:CREATE TABLE Z:I 1 2 n G C:COPY 1 Z:I 2 G E:22P02 Z:I T D:1 C:SELECT 1 Z:I"},
+	{"CopyFail", query("create temp table t (a int)") + query("copy t from stdin") + message("d", "1\n") + message("f", "no\x00") + query("table t"),
+		"C:CREATE TABLE Z:I G E:57014 Z:I T C:SELECT 0 Z:I"},
+	{"RETURNING in a portal", query("create temp table t (a int)") + parse("", "insert into t values ($1) returning a") + describe("S") + bind("", "", "1") +
+		execute("", 0) + syncMessage, "C:CREATE TABLE Z:I 1 t T 2 D:1 C:INSERT 0 1 Z:I"},
 	{"stray copy data", message("d", "x") + message("c", "") + query("select 1"), "T D:1 C:SELECT 1 Z:I"},
 	{"empty Query", message("Q", ""), "E:08P01 Z:I"},
 	{"parameter of length -2", parse("", "select $1::int") + message("B", "\x00\x00"+int16s(0)+int16s(1)+int32s(-2)+int16s(0)) + syncMessage, "1 E:08P01 Z:I"},

@@ -67,7 +67,7 @@ func (s *splitter) skipBinaryHeader() error {
 		return malformed("unrecognized critical flags in COPY file header")
 	}
 	end := size + int(binary.BigEndian.Uint32(s.rest[extensionAt:]))
-	if err := s.read(min(end, s.blockSize+size)); err != nil {
+	if err := s.read(min(end, defaultBlockSize)); err != nil {
 		return err
 	} else if len(s.rest) < end {
 		return malformed("invalid COPY file header (wrong length)")
@@ -87,10 +87,10 @@ func (s *splitter) next() (*block, error) {
 			return b, nil
 		}
 	}
-	if s.Binary && len(s.rest) > 0 {
+	ignored, err := io.Copy(io.Discard, s.in)
+	if s.Binary && ignored+int64(len(s.rest)) > 0 {
 		return nil, malformed("received copy data after EOF marker")
 	}
-	_, err := io.Copy(io.Discard, s.in)
 	return nil, err
 }
 
