@@ -25,9 +25,7 @@ func (c *changer) insert(m *ast.Modify) {
 		rows := c.valueRows(q.Body.(*ast.Values), c.scope, func(row []ast.Expr, s *scope) []*expr.Expr {
 			return c.inserted(a, fields, c.valuesOrDefaults(row, s))
 		})
-		columnTypes := mapped(fields[:len(rows[0])], func(i int) types.Type { return c.Table.Fields[i].Type })
-		node = c.valuesNode(rows, columnTypes)
-		values = plan.Refs(node.Columns())
+		node, values = c.castValues(rows)
 	default:
 		r := c.relation(q, c.scope.parent, true)
 		node, values = r.node, c.inserted(a, fields, r.values)
@@ -64,6 +62,49 @@ func PlanCopy(ctx context.Context, table *catalog.Table, s *ast.Copy, rows stora
 func isPlainValues(q *ast.Query) bool {
 	_, ok := q.Body.(*ast.Values)
 	return ok && q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Offset == nil
+}
+
+// castValues plans rows whose values are already cast. A cast that a whole column shares is done once, to the column.
+func (b *binder) castValues(rows [][]*expr.Expr) (plan.Node, []*expr.Expr) {
+	casts := make([][]*expr.Expr, len(rows[0]))
+	columnTypes := expr.ArgTypes(rows[0])
+	for i := range casts {
+		for cast := liftCast(rows, i); cast != nil; cast = liftCast(rows, i) {
+			casts[i], columnTypes[i] = append(casts[i], cast), cast.Args[0].Type
+		}
+		if casts[i] == nil && slices.ContainsFunc(rows, func(row []*expr.Expr) bool { return row[i].Type.Mod != columnTypes[i].Mod }) {
+			columnTypes[i] = columnTypes[i].Bare()
+		}
+	}
+	node := b.valuesNode(rows, columnTypes)
+	values := plan.Refs(node.Columns())
+	for i := range values {
+		for _, cast := range slices.Backward(casts[i]) {
+			values[i] = expr.Call(cast.Fn, cast.Type, values[i])
+		}
+	}
+	return node, values
+}
+
+// liftCast takes off and returns the cast that every value of column i ends with, NULLs aside. It returns nil if there is none.
+func liftCast(rows [][]*expr.Expr, i int) (cast *expr.Expr) {
+	for _, row := range rows {
+		switch e := row[i]; {
+		case e.IsNull():
+		case !e.IsCast() || cast != nil && (e.Fn != cast.Fn || !e.Type.Equal(cast.Type) || !e.Args[0].Type.Equal(cast.Args[0].Type)):
+			return nil
+		default:
+			cast = e
+		}
+	}
+	for n := 0; cast != nil && n < len(rows); n++ {
+		if e := rows[n][i]; e.IsNull() {
+			rows[n][i] = expr.Null(cast.Args[0].Type)
+		} else {
+			rows[n][i] = e.Args[0]
+		}
+	}
+	return cast
 }
 
 // valuesOrDefaults binds a list, with nil for each DEFAULT.

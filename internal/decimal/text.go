@@ -97,6 +97,9 @@ func FromFloat(f float64, digits int) Decimal {
 // Parse reads a numeric as PostgreSQL does: with an exponent, underscores
 // between digits or a prefix of another base, or as NaN or an infinity.
 func Parse(text string) (Decimal, error) {
+	if d, ok := parseShort(text); ok {
+		return d, nil
+	}
 	trimmed := strings.Trim(text, " \t\n\r\v\f")
 	body, negative := cutSign(trimmed)
 	var d Decimal
@@ -127,6 +130,28 @@ func Parse(text string) (Decimal, error) {
 		d = d.Neg()
 	}
 	return d.checked()
+}
+
+// parseShort reads the usual number: a sign, a point and digits that fit in 64 bits.
+func parseShort(text string) (Decimal, bool) {
+	body, negative := cutSign(text)
+	if len(body) > 18 || body == "" || body == "." {
+		return Decimal{}, false
+	}
+	coefficient, scale, pointed := int64(0), 0, false
+	for i := range len(body) {
+		if digit := body[i] - '0'; digit <= 9 {
+			coefficient = 10*coefficient + int64(digit)
+		} else if body[i] != '.' || pointed {
+			return Decimal{}, false
+		} else {
+			scale, pointed = len(body)-i-1, true
+		}
+	}
+	if negative {
+		coefficient = -coefficient
+	}
+	return New(coefficient, scale), true
 }
 
 func cutSign(s string) (rest string, negative bool) {

@@ -23,7 +23,6 @@ type parser struct {
 	unescaped []byte
 	// returns says that the block has a carriage return somewhere.
 	returns bool
-	scratch vector.Vector
 }
 
 type inputColumn struct {
@@ -75,8 +74,7 @@ func (p *parser) block(b *block, header bool) (*vector.Batch, error) {
 	rows := vector.NewBatch(len(p.columns) + 1)
 	rows.Rows = len(lines)
 	for i := range p.columns {
-		p.columns[i].Vector(&p.scratch, p.Fields[i].Type.Class())
-		rows.Columns[i].Append(&p.scratch)
+		p.columns[i].Vector(rows.Columns[i], p.Fields[i].Type.Class())
 	}
 	copy(rows.Columns[len(p.columns)].ResetInts(len(lines)), lines)
 	return rows, nil
@@ -173,16 +171,9 @@ func (p *parser) split(line string) error {
 		}
 		c := cell{text: line[:end], null: line[:end] == p.null}
 		if !plain && !c.null && (strings.IndexByte(c.text, special) >= 0 || p.returns) {
-			start := len(p.unescaped)
 			var err error
-			if end, err = careful(line); err != nil {
+			if c.text, end, err = careful(line); err != nil {
 				return err
-			}
-			// An escape may spell any byte.
-			if c.text = nested.View(p.unescaped[start:]); !p.csv {
-				if err := codec.CheckEncoding(c.text); err != nil {
-					return err
-				}
 			}
 		}
 		if p.cells = append(p.cells, c); end == len(line) {
@@ -199,18 +190,19 @@ const (
 	escapedBytes  = "\b\f\n\r\t\v"
 )
 
-// escapedCell adds the first cell of a line of text to unescaped, and returns the length of its spelling.
-func (p *parser) escapedCell(line string) (i int, err error) {
+// escapedCell returns the first cell of a line of text, and the length of its spelling.
+func (p *parser) escapedCell(line string) (text string, i int, err error) {
+	start := len(p.unescaped)
 	for i < len(line) && line[i] != p.delimiter {
 		c := line[i]
 		switch i++; {
 		case c == '\r':
-			return 0, malformed("literal carriage return found in data").WithHint(`Use "\r" to represent carriage return.`)
+			return "", 0, malformed("literal carriage return found in data").WithHint(`Use "\r" to represent carriage return.`)
 		case c != '\\':
 		case i == len(line):
-			return i, nil
+			continue
 		case line[i] == '.':
-			return 0, malformed("end-of-copy marker corrupt")
+			return "", 0, malformed("end-of-copy marker corrupt")
 		default:
 			var length int
 			c, length = unescape(line[i:])
@@ -218,7 +210,8 @@ func (p *parser) escapedCell(line string) (i int, err error) {
 		}
 		p.unescaped = append(p.unescaped, c)
 	}
-	return i, nil
+	text = nested.View(p.unescaped[start:])
+	return text, i, codec.CheckEncoding(text) // an escape may spell any byte
 }
 
 // unescape reads what follows a backslash.
@@ -247,8 +240,14 @@ func unescape(text string) (c byte, length int) {
 }
 
 // quotedCell is escapedCell for CSV.
-func (p *parser) quotedCell(line string) (i int, err error) {
-	quoted := false
+func (p *parser) quotedCell(line string) (text string, i int, err error) {
+	if line != "" && line[0] == p.quote && p.quote == p.escape {
+		// Most often the quotes are just at its ends.
+		if end := strings.IndexByte(line[1:], p.quote) + 2; end > 1 && (end == len(line) || line[end] == p.delimiter) {
+			return line[1 : end-1], end, nil
+		}
+	}
+	start, quoted := len(p.unescaped), false
 	for ; i < len(line) && (quoted || line[i] != p.delimiter); i++ {
 		switch c := line[i]; {
 		case quoted && c == p.escape && i+1 < len(line) && (line[i+1] == p.quote || line[i+1] == p.escape):
@@ -257,14 +256,14 @@ func (p *parser) quotedCell(line string) (i int, err error) {
 			quoted = !quoted
 			continue
 		case c == '\r' && !quoted:
-			return 0, malformed("unquoted carriage return found in data").WithHint("Use quoted CSV field to represent carriage return.")
+			return "", 0, malformed("unquoted carriage return found in data").WithHint("Use quoted CSV field to represent carriage return.")
 		}
 		p.unescaped = append(p.unescaped, line[i])
 	}
 	if quoted {
-		return 0, malformed("unterminated CSV quoted field")
+		return "", 0, malformed("unterminated CSV quoted field")
 	}
-	return i, nil
+	return nested.View(p.unescaped[start:]), i, nil
 }
 
 var errTruncated = malformed("unexpected EOF in COPY data")

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/types"
@@ -122,12 +123,22 @@ func (j *job) run(q *plan.Query) (*result, error) {
 
 func (j *job) start(q *plan.Query, profile bool) *result {
 	get := j.settings.Get
+	threads := int(get("ursus.threads").Number)
+	if takesNumbers(q.Root) {
+		threads = 1
+	}
 	j.cursor = j.db.Engine.Start(j.ctx, q.Root, vexec.Options{
-		Env: j.env, Threads: int(get("ursus.threads").Number), BatchSize: int(get("ursus.batch_size").Number),
+		Env: j.env, Threads: threads, BatchSize: int(get("ursus.batch_size").Number),
 		MemoryLimit: get("ursus.memory_limit").Number, NoCache: !get("ursus.cache").On(),
 		MaintainOrder: get("ursus.maintain_order").On(), Profile: profile,
 	})
 	return &result{Shape: Shape{Fields: q.Output, Env: j.env}, tag: "SELECT", counted: true, next: j.next, release: j.close}
+}
+
+// takesNumbers reports whether a plan advances a sequence, whose numbers must follow the order of the rows.
+func takesNumbers(root plan.Node) bool {
+	isNext := func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Fn.Name == "nextval" }
+	return plan.Any(root, func(n plan.Node) bool { return plan.AnyExpr(n, func(e *expr.Expr) bool { return e.Any(isNext) }) })
 }
 
 func (j *job) next(ctx context.Context) (*vector.Batch, error) {

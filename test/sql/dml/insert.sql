@@ -8,8 +8,8 @@ insert into t (c, a) values (7, 4) returning *;
 insert into t default values returning a, b, c + 1 as d, t.b || '!';
 --> a:int4 | b:text | d:numeric | ?column?:text
 --> NULL | x | 2.50 | x!
-insert into t values (5) returning t;
---> t:17354
+insert into t values (5) returning t::text;
+--> t:text
 --> (5,x,1.50)
 insert into t as x select a + 10, b from t where a < 3 returning x.a, (select count(*) from t);
 --> a:int4 | count:int8
@@ -122,3 +122,15 @@ create materialized view m as select 1 as a;
 --> SELECT 1
 insert into m values (1);
 --> ERROR 42809: cannot change materialized view "m"
+
+create temp table casts (a bigint, b varchar(3), c numeric(4,1), d char(2), e numeric, f float8);
+--> CREATE TABLE
+insert into casts values (1, 'abc  ', 1.25, 'a', 1.5::numeric(3,2), 1), (null, null, 2, null, 2.125::numeric(5,4), 2.5), (3, 'x', null, 'b', 3, null) returning *;
+--> a:int8 | b:varchar(3) | c:numeric(4,1) | d:bpchar(2) | e:numeric | f:float8
+--> 1 | abc | 1.3 | `a ` | 1.50 | 1
+--> 3 | x | NULL | `b ` | 3 | NULL
+--> NULL | NULL | 2.0 | NULL | 2.1250 | 2.5
+insert into casts (b) values ('a'), (null), ('long');
+--> ERROR 22001: value too long for type character varying(3)
+insert into casts (a, c) values (1.5, 1), (2.5, 1000);
+--> ERROR 22003: numeric field overflow

@@ -30,8 +30,8 @@ update t set c = (select max(c) from t) where a in (select a from u);
 --> UPDATE 2
 with big as (select a from t where c > 50) update t set b = 'big' from big where big.a = t.a;
 --> UPDATE 4
-update t set b = w.v from u left join u w on w.a = u.a + 1 where u.a = t.a and u.a = 1 returning w, t.b;
---> w:17401 | b:text
+update t set b = w.v from u left join u w on w.a = u.a + 1 where u.a = t.a and u.a = 1 returning w::text, t.b;
+--> w:text | b:text
 --> (2,two) | two
 update t set a = 0 where false;
 --> UPDATE 0
