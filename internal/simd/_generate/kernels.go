@@ -44,7 +44,7 @@ func (s isa) member(name string, w int, small bool) {
 	if small {
 		set = s.load(4, 4, at(p.b, 0))
 	}
-	and := instruction(build.VPANDD)
+	and := build.VPANDD
 	if s == avx2 {
 		and = func(ops ...operand.Op) { build.VPAND(ops[0], ops[1], ops[2]) }
 	}
