@@ -58,6 +58,7 @@ else
 	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
 endif
 
-$(PYTHON)/mypy:
+$(PYTHON)/mypy: Makefile
 	python3 -m venv $(TOOLS)/python
 	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow deltalake
+	@touch $@
