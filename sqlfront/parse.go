@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"github.com/pganalyze/pg_query_go/v6/parser"
 
@@ -20,7 +21,27 @@ import (
 
 // Parse returns the statements in sql. One that uses a feature that ursusd
 // lacks is an *ast.Unsupported, so that those before it can still run.
-func Parse(sql string) ([]ast.Statement, error) {
+// The result may be shared with other callers.
+func Parse(sql string) (statements []ast.Statement, err error) {
+	if len(sql) > longestRemembered {
+		return parse(sql)
+	}
+	if statements, ok := remembered.Get(sql); ok {
+		return statements, nil
+	}
+	sql = strings.Clone(sql)
+	if statements, err = parse(sql); err == nil {
+		remembered.Add(sql, statements)
+	}
+	return statements, err
+}
+
+// Dashboards and views send the same texts again and again, and parsing can take as long as running them.
+var remembered, _ = lru.New[string, []ast.Statement](256) // it refuses only a size below 1
+
+const longestRemembered = 16 << 10
+
+func parse(sql string) ([]ast.Statement, error) {
 	if err := checkEncoding(sql); err != nil {
 		return nil, err
 	}

@@ -106,17 +106,10 @@ type chunkSource struct {
 
 func (s *chunkSource) prepare(ctx context.Context) (morsels int, err error) {
 	s.chunks, err = s.load(ctx)
-	return (len(s.chunks) + batchesPerMorsel - 1) / batchesPerMorsel, err
+	return len(s.chunks), err
 }
 
-func (s *chunkSource) open(w *worker, next push) func(int) error {
+func (s *chunkSource) open(_ *worker, next push) func(int) error {
 	var out vector.Batch
-	return func(morsel int) error {
-		for _, c := range s.chunks[morsel*batchesPerMorsel : min(len(s.chunks), (morsel+1)*batchesPerMorsel)] {
-			if err := cmp.Or(w.interrupted(), next(choose(&out, c.Batch, s.positions))); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	return func(morsel int) error { return next(choose(&out, s.chunks[morsel].Batch, s.positions)) }
 }

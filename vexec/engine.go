@@ -30,6 +30,7 @@ type Engine struct {
 	// queues again, so statements share the cores evenly.
 	turns chan struct{}
 	pool  *memory.Pool
+	seats seats
 }
 
 // NewEngine returns an engine that computes on that many threads at once and takes its memory from pool.
@@ -61,6 +62,7 @@ func (e *Engine) Start(ctx context.Context, root plan.Node, o Options) *Cursor {
 		Options: o, engine: e, ctx: ctx, started: time.Now(),
 		pool: e.pool.Child("the statement", o.MemoryLimit),
 	}
+	x.crew.offers = make(chan func(), o.Threads)
 	rows := x.exchange(ctx, x.account(nil, "the result"), func() *stream { return x.compileExactly(root, root.Columns(), nil) })
 	return &Cursor{execution: x, rows: rows}
 }
@@ -71,5 +73,6 @@ func (c *Cursor) Next() (*vector.Batch, error) { return c.rows.next() }
 // Close stops the statement, waits for its workers and releases its memory.
 func (c *Cursor) Close() {
 	c.rows.close()
+	c.execution.crew.over.Store(true)
 	c.execution.pool.ReleaseAll()
 }

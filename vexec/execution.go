@@ -22,6 +22,7 @@ type execution struct {
 	ctx     context.Context
 	pool    *memory.Pool
 	started time.Time
+	crew    crew
 
 	joinFilters sync.Map // plan.FilterSource.ID to *keys.Filter
 
@@ -36,6 +37,7 @@ type worker struct {
 	// id is below Threads, and unique among the workers that feed one sink.
 	id    int
 	clock clock
+	seat  int // while it holds a turn
 }
 
 // compute runs work while holding a turn on a core, and turns a panic into an error.
@@ -45,10 +47,8 @@ func (w *worker) compute(on *account, work func() error) (err error) {
 	case <-w.ctx.Done():
 		return context.Cause(w.ctx)
 	}
-	defer func() {
-		w.clock.switchTo(nil)
-		<-w.engine.turns
-	}()
+	w.seat = w.engine.seats.take()
+	defer w.rest()
 	defer recoverInto(&err)
 	w.clock.switchTo(on)
 	if err := w.interrupted(); err != nil {
@@ -57,12 +57,19 @@ func (w *worker) compute(on *account, work func() error) (err error) {
 	return work()
 }
 
+// rest gives up the worker's turn, and returns what it was busy with.
+func (w *worker) rest() *account {
+	w.engine.seats.leave(w.seat)
+	<-w.engine.turns
+	return w.clock.switchTo(nil)
+}
+
 // idle gives up the worker's turn while wait blocks.
 func (w *worker) idle(wait func()) {
-	busy := w.clock.switchTo(nil)
-	<-w.engine.turns
+	busy := w.rest()
 	defer func() {
 		w.engine.turns <- struct{}{}
+		w.seat = w.engine.seats.take()
 		w.clock.switchTo(busy)
 	}()
 	wait()
@@ -92,11 +99,11 @@ func recoverInto(err *error) {
 // error is that of the earliest task, as it would be on one thread.
 func (x *execution) share(ctx context.Context, on *account, n int, open func(*worker) func(task int) error) error {
 	var (
-		next     atomic.Int64
-		mu       sync.Mutex
-		failure  error
-		failedAt = n
-		others   sync.WaitGroup
+		next, absent, running atomic.Int64
+		mu                    sync.Mutex
+		failure               error
+		failedAt              = n
+		others                sync.WaitGroup
 	)
 	work := func(id int) {
 		w := &worker{execution: x, ctx: ctx, id: id, clock: clock{running: x.Profile}}
@@ -104,7 +111,12 @@ func (x *execution) share(ctx context.Context, on *account, n int, open func(*wo
 		for task := int(next.Add(1) - 1); task < n; task = int(next.Add(1) - 1) {
 			err := w.compute(on, func() error {
 				if run == nil {
+					absent.Add(-1)
 					run = open(w)
+				}
+				// Only once: on a busy machine it gives the processor to another program.
+				if task == 1 && absent.Load() > 0 {
+					makeWay()
 				}
 				return run(task)
 			})
@@ -118,10 +130,18 @@ func (x *execution) share(ctx context.Context, on *account, n int, open func(*wo
 			}
 		}
 	}
+	absent.Store(int64(min(x.Threads, n)))
 	for id := 1; id < min(x.Threads, n); id++ {
-		others.Go(func() { work(id) })
+		others.Add(1)
+		running.Add(1)
+		x.crew.run(func() {
+			defer others.Done()
+			defer running.Add(-1)
+			work(id)
+		})
 	}
 	work(0)
+	poll(func() bool { return running.Load() == 0 })
 	others.Wait()
 	return failure
 }

@@ -78,7 +78,7 @@ func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) 
 	}
 	filtered := make(chan error, 1)
 	if whole.Rows > j.x.BatchSize && j.x.Threads > 1 {
-		go func() { filtered <- makeFilters() }()
+		j.x.crew.run(func() { filtered <- makeFilters() })
 	} else {
 		filtered <- makeFilters()
 	}
@@ -88,6 +88,7 @@ func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) 
 	if err == nil {
 		t.band, err = j.newBandIndex(t, on.pool, parallel)
 	}
+	poll(func() bool { return len(filtered) > 0 })
 	return t, cmp.Or(err, <-filtered)
 }
 

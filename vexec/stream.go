@@ -177,7 +177,7 @@ func (w *worker) inBatches(from, to int, emit func(from, n int) error) error {
 }
 
 // batchesPerMorsel sizes the morsels of rows that are already in memory.
-const batchesPerMorsel = 8
+const batchesPerMorsel = 4
 
 // morselsOf is how many morsels that many rows in memory make.
 func (x *execution) morselsOf(rows int) int {

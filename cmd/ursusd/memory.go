@@ -14,6 +14,7 @@ import (
 const (
 	leastMemory = 32 << 20
 	mostBallast = 256 << 20
+	gcPercent   = 25
 )
 
 // ballast raises the heap size at which the collector starts, so that a small
@@ -36,6 +37,10 @@ func limitMemory(flag string) (budget int64, err error) {
 		return 0, errors.New("--memory-limit must be at least 32MB")
 	}
 	ballast = make([]byte, min(limit/8, mostBallast))
+	// Collecting is cheap, and reusing memory is much faster than touching more.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(limit + int64(len(ballast)))
 	}

@@ -21,7 +21,12 @@ type Filter struct {
 	shift    uint
 }
 
-const bloomBitsPerRow = 16
+const (
+	bloomBitsPerRow = 16
+	// An exact set may take this many bits for each row, or this many in all.
+	setBitsPerRow = 256
+	setBits       = 1 << 23
+)
 
 // NewFilter returns the filter of column. NULL passes it only if the key matches NULLs.
 func NewFilter(key Key, column *vector.Vector, pool *memory.Pool) (*Filter, error) {

@@ -58,8 +58,8 @@ type Index struct {
 const (
 	denseSlotsPerRow = 4
 	denseSlots       = 1 << 14
-	setBitsPerRow    = 256
-	setBits          = 1 << 23
+	rankedBitsPerRow = 128
+	rankedBits       = 1 << 18
 	rowsPerTask      = 1 << 13
 	maxChainTasks    = 16
 )
@@ -123,7 +123,7 @@ func (x *Index) spanWithin(least, perRow int) bool {
 }
 
 // isHashed reports whether buckets come from hashes, of the keys or of their packed word.
-func (x *Index) isHashed() bool { return !x.spanWithin(setBits, setBitsPerRow) }
+func (x *Index) isHashed() bool { return !x.spanWithin(rankedBits, rankedBitsPerRow) }
 
 // rowWords returns the words of n rows, in the memory of buffer or of hasher.
 func (x *Index) rowWords(buffer []uint64, hasher *Hasher, columns []*vector.Vector, n int) []uint64 {

@@ -1,0 +1,63 @@
+package vexec
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// crew runs a statement's extra workers. Waking a sleeping thread takes as long
+// as many of a short query's steps do, so a worker stays awake a little for the next.
+type crew struct {
+	// awake counts the workers that will take a job from offers.
+	awake  atomic.Int32
+	offers chan func()
+	// over is set once no more jobs will come.
+	over atomic.Bool
+}
+
+// patience is how long a thread polls before it sleeps.
+const patience = 250 * time.Microsecond
+
+// poll reports whether done comes true within patience. Other goroutines go first.
+func poll(done func() bool) bool {
+	for start := time.Now(); !done(); {
+		if time.Since(start) > patience {
+			return false
+		}
+		runtime.Gosched()
+	}
+	return true
+}
+
+func (c *crew) claim() bool {
+	for n := c.awake.Load(); n > 0; n = c.awake.Load() {
+		if c.awake.CompareAndSwap(n, n-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// run starts a job on another goroutine.
+func (c *crew) run(job func()) {
+	if c.claim() {
+		c.offers <- job
+		return
+	}
+	go func() {
+		for {
+			job()
+			c.awake.Add(1)
+			poll(func() bool { return len(c.offers) > 0 || c.over.Load() })
+			select {
+			case job = <-c.offers:
+			default:
+				if c.claim() {
+					return
+				}
+				job = <-c.offers // it was claimed just now
+			}
+		}
+	}()
+}
