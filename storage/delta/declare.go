@@ -62,7 +62,8 @@ func (s *Schema) Evolve(fields []types.Field) (*Schema, error) {
 		if i >= len(s.Fields) {
 			notes := map[string]any{}
 			if !portable(f.Type).Equal(f.Type) {
-				notes["ursusd.type"] = f.Type
+				note, _ := json.Marshal(f.Type)
+				notes["ursusd.type"] = string(note) // some engines keep only strings
 			}
 			declared.Fields = append(declared.Fields, map[string]any{"name": f.Name, "type": typeName(portable(f.Type)), "metadata": notes})
 		}

@@ -50,8 +50,8 @@ func parseSchema(m *metadata) (*Schema, error) {
 		}
 		c := column{physicalName: f.Name, isPartition: slices.Contains(m.PartitionColumns, f.Name)}
 		// Another engine may have changed the column and left our note on it.
-		if declared := f.Metadata.Declared; declared != nil && portable(*declared).Equal(t) {
-			t, c.storedAsText = *declared, isStoredAsText(*declared)
+		if declared := (types.Type{}); json.Unmarshal([]byte(f.Metadata.Declared), &declared) == nil && declared.OID != 0 && portable(declared).Equal(t) {
+			t, c.storedAsText = declared, isStoredAsText(declared)
 		}
 		if mapping == "name" || mapping == "id" {
 			c.physicalName = f.Metadata.PhysicalName
@@ -80,9 +80,9 @@ type nestedType struct {
 		Type     *dataType
 		Nullable *bool
 		Metadata struct {
-			Declared     *types.Type `json:"ursusd.type"`
-			ID           int         `json:"delta.columnMapping.id"`
-			PhysicalName string      `json:"delta.columnMapping.physicalName"`
+			Declared     string `json:"ursusd.type"`
+			ID           int    `json:"delta.columnMapping.id"`
+			PhysicalName string `json:"delta.columnMapping.physicalName"`
 		}
 	}
 	ElementType, KeyType, ValueType *dataType

@@ -60,7 +60,7 @@ type Writer struct {
 	partitions               []*partition
 	buffered, open           int64
 	files                    []*outputFile
-	spare                    sync.Pool
+	spare                    chan *vector.Batch // buffers that have been encoded
 
 	chosen      vector.Batch
 	picked, cut *vector.Batch
@@ -85,7 +85,7 @@ type outputFile struct {
 // NewWriter returns a writer, which must be closed.
 func NewWriter(ctx context.Context, schema *Schema, o WriterOptions) *Writer {
 	o.FileRows, o.Pool = cmp.Or(o.FileRows, DefaultFileRows), o.Pool.Child("writing", 0)
-	w := &Writer{WriterOptions: o, schema: schema}
+	w := &Writer{WriterOptions: o, schema: schema, spare: make(chan *vector.Batch, o.Threads+2)}
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.tasks, w.ctx = errgroup.WithContext(ctx)
 	w.tasks.SetLimit(o.Threads + 1) // one may be waiting for the disk
@@ -183,16 +183,18 @@ func partitionText(t types.Type, value types.Value) string {
 }
 
 func (w *Writer) add(p *partition, b *vector.Batch) error {
+	if p.buffer != nil && p.buffer.Rows >= groupRows/2 && changesDictionary(p.buffer, b) {
+		if w.endGroup(p); w.FileRows-p.file.rows < p.file.rows/len(p.file.groups) || p.file.bytes > fileBytes {
+			w.endFile(p) // rather than end it with a small row group
+		}
+	}
 	for from := 0; from < b.Rows; {
 		if p.file == nil {
 			p.file = new(outputFile)
 			w.files = append(w.files, p.file)
 		}
 		if p.buffer == nil {
-			if p.buffer, _ = w.spare.Get().(*vector.Batch); p.buffer == nil || w.numbers != nil {
-				p.buffer = vector.NewBatch(len(w.stored))
-			}
-			p.buffer.Clear()
+			p.buffer = w.emptyBuffer()
 			if err := w.hold(p.buffer.Size()); err != nil {
 				return err
 			}
@@ -212,6 +214,26 @@ func (w *Writer) add(p *partition, b *vector.Batch) error {
 		}
 	}
 	return nil
+}
+
+func (w *Writer) emptyBuffer() *vector.Batch {
+	select {
+	case b := <-w.spare:
+		b.Clear()
+		return b
+	default:
+		return vector.NewBatch(len(w.stored))
+	}
+}
+
+// changesDictionary reports whether appending b would make buffer spell out strings that it has as codes.
+func changesDictionary(buffer, b *vector.Batch) bool {
+	for i, column := range buffer.Columns {
+		if column.Dict != nil && column.Dict != b.Columns[i].Dict {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *Writer) hold(bytes int64) error {
@@ -261,7 +283,12 @@ func (w *Writer) endGroup(p *partition) {
 	w.run(func() error {
 		defer file.encoded.Done()
 		encoded, err := parquet.Encode(w.stored, w.printed(rows))
-		w.spare.Put(rows)
+		if w.numbers == nil { // partitions differ too much in size to share buffers
+			select {
+			case w.spare <- rows:
+			default:
+			}
+		}
 		if w.Pool.Release(size); err != nil {
 			return err
 		}
