@@ -1,6 +1,8 @@
 package sqlfront
 
 import (
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -90,7 +92,7 @@ func (m *depthMeter) read(token pg.Token) {
 
 // checkDepth refuses text whose parse tree could be deeper than maxDepth.
 func checkDepth(sql string) error {
-	if len(sql) < maxDepth/2 {
+	if len(sql) < maxDepth/2 || isMostlyLiterals(sql) {
 		return nil
 	}
 	scanned, err := pg.Scan(sql)
@@ -114,6 +116,53 @@ func checkDepth(sql string) error {
 		}
 	}
 	return nil
+}
+
+// isMostlyLiterals reports whether sql is shallow because it has little but lists
+// of literals, as a long INSERT does. That is much quicker to see than its tokens.
+func isMostlyLiterals(sql string) bool {
+	others, open := 0, 0
+	for i := 0; i < len(sql); i++ {
+		switch c, rest := sql[i], sql[i+1:]; {
+		case c == '\'' || c == '"':
+			end := strings.IndexByte(rest, c)
+			if end < 0 || end > 0 && rest[end-1] == '\\' {
+				return false
+			}
+			i += end + 1
+		case c == '$' && !startsWithDigit(rest), strings.HasPrefix(sql[i:], "--"), strings.HasPrefix(sql[i:], "/*"):
+			return false // a quote may mean something else within
+		case c == '(':
+			open++
+		case c == ')':
+			open = max(0, open-1)
+		case c == ',':
+			i += literalPrefix(rest)
+		case c != ' ' && c != '\n' && c != '.' && c != '$' && !startsWithDigit(sql[i:]):
+			others++
+		}
+		if 2*bracketDepth*(others+open) > maxDepth {
+			return false
+		}
+	}
+	return true
+}
+
+func startsWithDigit(s string) bool { return s != "" && s[0]-'0' <= 9 }
+
+// literalPrefix is the length of a sign or a constant's keyword at the start of a list's item.
+func literalPrefix(item string) int {
+	text := strings.TrimLeft(item, " \n")
+	skipped := len(item) - len(text)
+	if strings.HasPrefix(text, "-") && startsWithDigit(text[1:]) {
+		return skipped + 1
+	}
+	for _, keyword := range [...]string{"null", "true", "false", "default"} {
+		if len(text) >= len(keyword) && strings.EqualFold(text[:len(keyword)], keyword) {
+			return skipped + len(keyword)
+		}
+	}
+	return skipped
 }
 
 func isComment(t pg.Token) bool { return t == pg.Token_SQL_COMMENT || t == pg.Token_C_COMMENT }
