@@ -9,7 +9,7 @@ LINTER_VERSION := 2.12.2
 SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
-.PHONY: build run test lint record bench bench-writes answers postgres
+.PHONY: build run test test-spark lint record bench bench-writes answers postgres
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -22,6 +22,11 @@ test: lint postgres build
 	go test -timeout 15m ./...
 	$(PYTHON)/pytest -q test/lake
 	go -C bench test ./...
+
+# Spark needs Java 17, and downloads about 500 MB.
+test-spark: build $(PYTHON)/mypy
+	$(PYTHON)/pip install -q --disable-pip-version-check delta-spark==4.0.1 pyspark==4.0.1 pandas
+	$(PYTHON)/pytest -q test/lake/test_interop.py --spark
 
 lint: $(LINTER) $(PYTHON)/mypy
 	@unformatted=$$(gofmt -l */); test -z "$$unformatted" || { echo "run gofmt on:" $$unformatted; exit 1; }

@@ -1,4 +1,4 @@
-"""ursusd and deltalake read and write each other's tables."""
+"""ursusd, deltalake and, on request, Spark read and write each other's tables."""
 
 import datetime
 from decimal import Decimal
@@ -14,6 +14,34 @@ def theirs(path, where="true"):
     return [{name: row[name] for name in sorted(row)} for row in table.to_pylist()]
 
 
+@pytest.fixture(scope="module")
+def spark(request):
+    if not request.config.getoption("spark"):
+        return None
+    from delta import configure_spark_with_delta_pip
+    from pyspark.sql import SparkSession
+
+    builder = SparkSession.builder.master("local[1]")
+    for key, value in {
+        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.shuffle.partitions": "1",
+        "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+    }.items():
+        builder = builder.config(key, value)
+    return configure_spark_with_delta_pip(builder).getOrCreate()
+
+
+def sparks(spark, path, where="true"):
+    return (
+        spark.sql(f"select * from delta.`{path}` where {where} order by id").toArrow().to_pylist()
+    )
+
+
 def ours(conn, where="true"):
     cursor = conn.execute(f"select * from t where {where} order by id")
     return [dict(zip([c.name for c in cursor.description], row, strict=True)) for row in cursor]
@@ -22,7 +50,7 @@ def ours(conn, where="true"):
 @pytest.mark.parametrize(
     "options", ["", "partition by list (part, flag)", "with (batch_size = 70)"]
 )
-def test_they_read_ours_after_every_kind_of_change(server, root, options):
+def test_they_read_ours_after_every_kind_of_change(server, root, spark, options):
     conn = server.connect()
     conn.execute(f"""create table t (
         id int not null, part text, flag bool, small smallint, big bigint, ratio float8, half real,
@@ -49,6 +77,32 @@ def test_they_read_ours_after_every_kind_of_change(server, root, options):
         conn.execute(statement)
         for where in ["true", "id > 490", "price <= 0.5", "moment > '2001-05-14 23:59:59.999'"]:
             assert theirs(root / "public/t", where) == ours(conn, where), (statement, where)
+        if spark:
+            assert sparks(spark, root / "public/t", "id > 5") == ours(conn, "id > 5"), statement
+
+
+def test_spark_and_we_take_turns(server, root, spark):
+    if not spark:
+        pytest.skip("`make test-spark` runs this")
+    conn, path = server.connect(), root / "public/t"
+    conn.execute("create table t (id int, part text, name varchar(9)) partition by list (part)")
+    for n in range(105):  # past our first checkpoint
+        conn.execute(f"insert into t values ({n}, nullif('{n % 2}', '0'), 'a')")
+    for run, statement in [
+        (spark.sql, f"update delta.`{path}` set name = 'b' where id < 7"),
+        (conn.execute, "vacuum t"),
+        (
+            spark.sql,
+            f"alter table delta.`{path}` set tblproperties (delta.enableDeletionVectors = true)",
+        ),
+        (spark.sql, f"delete from delta.`{path}` where id % 10 = 3"),
+        (conn.execute, "delete from t where id = 5"),
+        (spark.sql, f"insert into delta.`{path}` values (500, 'x y', 'c')"),
+        (conn.execute, "update t set name = 'd' where id > 100"),
+    ]:
+        run(statement)
+        assert sparks(spark, path) == ours(conn), statement
+    assert len(ours(conn)) == 94
 
 
 def test_we_read_ours_after_they_write(server, root):
