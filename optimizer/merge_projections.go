@@ -18,7 +18,7 @@ func (o *optimizer) mergeProjections(root plan.Node) plan.Node {
 			return n
 		}
 		below, ok := n.Inputs()[0].(*plan.Project)
-		if !ok || plan.AnyExpr(below, (*expr.Expr).Volatile) {
+		if !ok || plan.AnyExpr(below, (*expr.Expr).Volatile) || repeatsCase(n, below) {
 			return n
 		}
 		merged := plan.MapExprs(withInput(n, below.Input), definitions(below.Output).Apply)
@@ -27,4 +27,23 @@ func (o *optimizer) mergeProjections(root plan.Node) plan.Node {
 		}
 		return merged
 	})
+}
+
+// repeatsCase reports whether merging would copy a CASE into the branches of
+// others, as in a MERGE, where every column depends on the clause that applies.
+func repeatsCase(n plan.Node, below *plan.Project) bool {
+	defined, uses := definitions(below.Output), map[expr.ColumnID]int{}
+	repeated := false
+	plan.EachExpr(n, func(e *expr.Expr) {
+		if e.Op != expr.OpCase {
+			return
+		}
+		e.EachColumn(func(ref *expr.Expr) {
+			if d := defined[ref.Column]; d != nil && d.Op == expr.OpCase {
+				uses[ref.Column]++
+				repeated = repeated || uses[ref.Column] > 1
+			}
+		})
+	})
+	return repeated
 }

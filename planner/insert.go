@@ -22,7 +22,9 @@ func (c *changer) insert(m *ast.Modify) {
 	switch q := a.Rows; {
 	case q == nil:
 	case isPlainValues(q):
-		rows := c.valueRows(q.Body.(*ast.Values), c.scope, func(row []ast.Expr, s *scope) []*expr.Expr {
+		list := q.Body.(*ast.Values)
+		rows := c.valueRows(list, c.scope, func(row []ast.Expr, s *scope) []*expr.Expr {
+			s.level.clause.sets = len(list.Rows) == 1
 			return c.inserted(a, fields, c.valuesOrDefaults(row, s))
 		})
 		node, values = c.castValues(rows)

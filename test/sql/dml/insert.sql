@@ -134,3 +134,17 @@ insert into casts (b) values ('a'), (null), ('long');
 --> ERROR 22001: value too long for type character varying(3)
 insert into casts (a, c) values (1.5, 1), (2.5, 1000);
 --> ERROR 22003: numeric field overflow
+insert into casts (a, b) values (generate_series(10, 12), 'set') returning a, b;
+--> a:int8 | b:varchar(3)
+--> 10 | set
+--> 11 | set
+--> 12 | set
+insert into casts (a) values (generate_series(10, 12)), (1);
+--> ERROR 0A000: set-returning functions are not allowed in VALUES
+create temp table bare ();
+--> CREATE TABLE
+insert into bare default values;
+--> INSERT 0 1
+delete from bare returning 1;
+--> ?column?:int4
+--> 1

@@ -76,3 +76,13 @@ select * from s;
 --> k:int4 | v:text
 --> 2 | NULL
 --> NULL | NULL
+merge into t using (select 1 as k union all select 20) x on t.k = x.k and exists (select from s where s.k = x.k + 1)
+when matched then update set v = 'found'
+when not matched by source and t.n > (select min(k) from s) + 2 then update set v = 'large'
+when not matched then insert (k) values (x.k)
+returning t.*, (select count(*) from s where s.k < t.k);
+--> k:int4 | v:text | n:int4 | count:int8
+--> 1 | found | 9 | 0
+--> 20 | d | NULL | 1
+--> 5 | large | 5 | 1
+--> 6 | large | 6 | 1

@@ -124,3 +124,6 @@ delete from big where m = 5;
 select count(*), sum(i) from big;
 --> count:int8 | sum:int8
 --> 17143 | 114302857
+update big set m = (select count(*) from u where u.a = big.i) where i = (select min(i) from big where i > 0) returning i, m, (select max(v) from u where a = i);
+--> i:int4 | m:int4 | max:text
+--> 1 | 1 | oneone
