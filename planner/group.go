@@ -161,6 +161,7 @@ func (b *binder) aggregate(node plan.Node, g *grouping, l *level) (plan.Node, fu
 	if g == nil {
 		g = &grouping{sets: [][]int{nil}}
 	}
+	samples := b.sampleDetermined(node, g, l)
 	agg := &plan.Aggregate{Calls: l.aggregates}
 	for _, e := range g.keys {
 		key := b.ids.Assign(b.keyName(e), e)
@@ -177,7 +178,7 @@ func (b *binder) aggregate(node plan.Node, g *grouping, l *level) (plan.Node, fu
 	} else {
 		node = b.unionOfSets(agg, g, l)
 	}
-	r := &regrouper{binder: b, level: l, keys: g.keys, columns: node.Columns()}
+	r := &regrouper{binder: b, level: l, keys: g.keys, columns: node.Columns(), samples: samples}
 	for i, key := range g.keys {
 		b.collations.inherit(r.columns[i], key)
 		if _, owned := b.owners[r.columns[i].ID]; !owned {
@@ -249,6 +250,7 @@ type regrouper struct {
 	level   *level
 	keys    []*expr.Expr
 	columns []plan.Column
+	samples expr.Substitution
 	// inSubquery changes the wording of the error.
 	inSubquery bool
 }
@@ -269,6 +271,9 @@ func (r *regrouper) replace(e *expr.Expr) *expr.Expr {
 	}
 	if e.Op != expr.OpColumn {
 		return e.MapArgs(r.replace)
+	}
+	if sample := r.samples[e.Column]; sample != nil {
+		return sample
 	}
 	if p := r.pending[e.Column]; p != nil && !r.inSubquery {
 		p.node = plan.MapExprs(p.node, r.replace)
