@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -69,7 +70,7 @@ func isPlainValues(q *ast.Query) bool {
 // castValues plans rows whose values are already cast. A cast that a whole column shares is done once, to the column.
 func (b *binder) castValues(rows [][]*expr.Expr) (plan.Node, []*expr.Expr) {
 	casts := make([][]*expr.Expr, len(rows[0]))
-	columnTypes := expr.ArgTypes(rows[0])
+	columnTypes, shared := expr.ArgTypes(rows[0]), make([]*expr.Expr, len(casts))
 	for i := range casts {
 		for cast := liftCast(rows, i); cast != nil; cast = liftCast(rows, i) {
 			casts[i], columnTypes[i] = append(casts[i], cast), cast.Args[0].Type
@@ -77,15 +78,29 @@ func (b *binder) castValues(rows [][]*expr.Expr) (plan.Node, []*expr.Expr) {
 		if casts[i] == nil && slices.ContainsFunc(rows, func(row []*expr.Expr) bool { return row[i].Type.Mod != columnTypes[i].Mod }) {
 			columnTypes[i] = columnTypes[i].Bare()
 		}
+		shared[i] = b.liftVolatile(rows, i)
 	}
 	node := b.valuesNode(rows, columnTypes)
 	values := plan.Refs(node.Columns())
 	for i := range values {
+		values[i] = cmp.Or(shared[i], values[i])
 		for _, cast := range slices.Backward(casts[i]) {
 			values[i] = expr.Call(cast.Fn, cast.Type, values[i])
 		}
 	}
 	return node, values
+}
+
+// liftVolatile takes out and returns the call that fills all of column i, or nil. A sequence then gives its numbers at once.
+func (b *binder) liftVolatile(rows [][]*expr.Expr, i int) *expr.Expr {
+	first := rows[0][i]
+	if !first.Volatile() || b.hasPending(first) || slices.ContainsFunc(rows, func(row []*expr.Expr) bool { return !row[i].Equal(first) }) {
+		return nil
+	}
+	for _, row := range rows {
+		row[i] = expr.Null(first.Type)
+	}
+	return first
 }
 
 // liftCast takes off and returns the cast that every value of column i ends with, NULLs aside. It returns nil if there is none.

@@ -148,3 +148,8 @@ insert into bare default values;
 delete from bare returning 1;
 --> ?column?:int4
 --> 1
+insert into g (id, s, a) values (default, default, 7), (default, 70, 8), (default, default, 9) returning *;
+--> id:int4 | d:int4 | s:int4 | a:int4 | twice:int4
+--> 10 | 9 | 9 | 9 | 18
+--> 8 | 7 | 8 | 7 | 14
+--> 9 | 8 | 70 | 8 | 16
