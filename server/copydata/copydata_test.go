@@ -17,7 +17,7 @@ import (
 
 var (
 	testFields  = []types.Field{{Name: "a", Type: types.Int4}, {Name: "b", Type: types.Text}}
-	testOptions = []string{"", "csv", "csv header escape '\\'", "binary", "delimiter '|' null ''"}
+	testOptions = []string{"", "csv", "csv header escape '\\'", "binary", `delimiter '|' null '\Z'`}
 )
 
 // load returns the values that data holds, and the same rows written out again.
