@@ -50,8 +50,9 @@ func (e *encoder) encode(f types.Field, column *vector.Vector) (_ encodedChunk, 
 	e.rows.Set(e.present)
 	e.values.Pick(column, &e.rows)
 
-	distinct, indexed := &e.values, false
-	if indexed, err = e.buildDictionary(); err == nil && indexed {
+	distinct := &e.values
+	indexed, err := e.buildDictionary()
+	if err == nil && indexed {
 		distinct = &e.entries
 		err = e.writeDictionary()
 	}
