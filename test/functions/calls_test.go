@@ -34,7 +34,7 @@ func concrete(t types.Type) types.Type {
 }
 
 // ofSession lists the functions with arguments whose results depend on the connection or the catalog.
-var ofSession = []string{"current_schemas", "current_setting", "row_to_json"}
+var ofSession = []string{"current_schemas", "current_setting", "pg_get_serial_sequence", "row_to_json", "to_regclass"}
 
 func (s *session) testFunctions(t *testing.T) {
 	for _, name := range fn.Names() {
