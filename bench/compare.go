@@ -20,9 +20,15 @@ func compare(got [][]*string, want measurement) (verdict string, err error) {
 		verdict = fmt.Sprintf("floats within %.0e", tolerance)
 	}
 	unmatched := slices.Clone(want.Rows)
-	reordered := false
+	reordered, ties := false, 0
 	for i, row := range got {
-		at := slices.IndexFunc(unmatched, func(other []*string) bool { return sameRow(row, other, want.Tolerances) })
+		find := func(same valueTest) int {
+			return slices.IndexFunc(unmatched, func(other []*string) bool { return sameRow(row, other, want.Tolerances, same) })
+		}
+		at := find(sameValue)
+		if at < 0 && ties < len(got)/rowsPerTie {
+			at, ties = find(sameOrRoundedApart), ties+1
+		}
 		if at < 0 {
 			return "", fmt.Errorf("row %d is %s, want %s", i+1, show(row), show(unmatched[0]))
 		}
@@ -30,18 +36,37 @@ func compare(got [][]*string, want measurement) (verdict string, err error) {
 		copy(unmatched[1:], unmatched[:at])
 		unmatched = unmatched[1:]
 	}
+	if ties > 0 {
+		verdict += fmt.Sprintf(", %d rounded the other way", ties)
+	}
 	if reordered {
 		verdict += ", in another order"
 	}
 	return verdict, nil
 }
 
-func sameRow(got, want []*string, tolerances []float64) bool {
+type valueTest func(got, want *string, tolerance float64) bool
+
+// rowsPerTie keeps sameOrRoundedApart from excusing a fault in rounding.
+const rowsPerTie = 50
+
+// sameOrRoundedApart allows a peer's float to be off by one in our last decimal: it rounds 23/40 to 0.57.
+func sameOrRoundedApart(got, want *string, tolerance float64) bool {
+	if same := sameValue(got, want, tolerance); same || got == nil || want == nil || tolerance == 0 {
+		return same
+	}
+	_, decimals, pointed := strings.Cut(*got, ".")
+	x, errX := strconv.ParseFloat(*got, 64)
+	y, errY := strconv.ParseFloat(*want, 64)
+	return pointed && errX == nil && errY == nil && math.Abs(math.Abs(x-y)*math.Pow10(len(decimals))-1) < 1e-6
+}
+
+func sameRow(got, want []*string, tolerances []float64, same valueTest) bool {
 	if len(got) != len(want) {
 		return false
 	}
 	for i := range got {
-		if !sameValue(got[i], want[i], tolerances[i]) {
+		if !same(got[i], want[i], tolerances[i]) {
 			return false
 		}
 	}

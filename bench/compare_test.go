@@ -34,6 +34,8 @@ func TestCompare(t *testing.T) {
 		{"a|1 a|1", "a|1 a|2", 0, ""},
 		{"a|1", "a|1 a|1", 0, ""},
 		{"a|NULL", "a|0", 1e-9, ""},
+		{strings.Repeat("a|1 ", 49) + "b|0.58", strings.Repeat("a|1 ", 49) + "b|0.57", 1e-9, "floats within 1e-09, 1 rounded the other way"},
+		{strings.Repeat("b|0.58 ", 50), strings.Repeat("b|0.57 ", 50), 1e-9, ""},
 		{"01|1", "1|1", 0, ""},
 	} {
 		verdict, err := compare(rows(c.got), measurement{Rows: rows(c.want), Tolerances: []float64{0, c.tolerance}})

@@ -73,9 +73,9 @@ func runQuery(q query, runs int, ours *ursusd, peers []engine, speedup bool) lin
 	if got.Error != "" {
 		fail("FAILED: %s", got.Error)
 	} else if speedup {
-		one := ours.measureOn(1, q, runs)
-		if l.oneThread = one.Milliseconds; one.Error != "" {
-			fail("FAILED on one thread: %s", one.Error)
+		var err error
+		if l.oneThread, l.ours, err = ours.measureScaling(q, runs); err != nil {
+			fail("FAILED on one thread: %v", err)
 		}
 	}
 	for i, peer := range peers {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"math"
 	"io"
 	"os"
 	"os/exec"
@@ -58,17 +59,35 @@ func startUrsusd(o options, mode string, data dataset) (*ursusd, error) {
 	return u, nil
 }
 
-func (u *ursusd) measure(q query, runs int) measurement { return u.measureOn(u.threads, q, runs) }
-
-func (u *ursusd) measureOn(threads int, q query, runs int) (m measurement) {
+func (u *ursusd) time(q query, threads int) (float64, error) {
 	ctx := context.Background()
-	results, err := u.conn.Exec(ctx, fmt.Sprintf("set ursus.threads = %d; %s", threads, q.sql)).ReadAll()
+	if err := u.conn.Exec(ctx, fmt.Sprint("set ursus.threads = ", threads)).Close(); err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	err := u.conn.Exec(ctx, q.sql).Close()
+	return milliseconds(start), err
+}
+
+// measureScaling times one thread and all by turns, so that neither has the warmer server or the quieter moment.
+func (u *ursusd) measureScaling(q query, runs int) (one, all float64, err error) {
+	all = math.Inf(1)
+	one, err = best(runs, func() (float64, error) {
+		ms, err := u.time(q, 1)
+		if err != nil {
+			return 0, err
+		}
+		together, err := u.time(q, u.threads)
+		all = min(all, together)
+		return ms, err
+	})
+	return one, all, err
+}
+
+func (u *ursusd) measure(q query, runs int) (m measurement) {
+	results, err := u.conn.Exec(context.Background(), q.sql).ReadAll()
 	if err == nil {
-		m.Milliseconds, err = best(runs, func() (float64, error) {
-			start := time.Now()
-			err := u.conn.Exec(ctx, q.sql).Close()
-			return milliseconds(start), err
-		})
+		m.Milliseconds, err = best(runs, func() (float64, error) { return u.time(q, u.threads) })
 	}
 	if err != nil {
 		return measurement{Error: err.Error()}
