@@ -24,6 +24,8 @@ type Decoder func(dst []byte, input string) ([]byte, error)
 type codec struct {
 	input, receive func(types.Type, *fn.Env) Decoder
 	output, send   func(types.Type, *fn.Env) Encoder
+	// parser, if set, is what input does, for a type whose values are integers.
+	parser func(*fn.Env) intParser
 }
 
 // always adapts a conversion that depends on neither modifier nor settings.

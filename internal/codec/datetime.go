@@ -16,9 +16,9 @@ func init() {
 		types.Date.OID: (*datetime.Parser).Date, types.Timestamp.OID: (*datetime.Parser).Timestamp,
 		types.Time.OID: (*datetime.Parser).Time, types.Timestamptz.OID: (*datetime.Parser).Timestamptz,
 	} {
-		codecs[oid] = intCodec(func(_ types.Type, env *fn.Env) Decoder {
+		codecs[oid] = intCodec(func(env *fn.Env) intParser {
 			parser := NewDatetimeParser(env)
-			return intDecoder(func(text string) (int64, error) { return parse(parser, text) })
+			return func(text string) (int64, error) { return parse(parser, text) }
 		}, outputDatetime)
 	}
 	codecs[types.Timetz.OID] = codec{

@@ -28,15 +28,18 @@ func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
 func intAt(v *vector.Vector, row int) int64 { return vector.Data[int64](v)[row] }
 
 // intCodec completes the codec of a type whose binary form is its integer.
-func intCodec(input func(types.Type, *fn.Env) Decoder, output func(types.Type, *fn.Env) Encoder) codec {
-	return codec{input: input, output: output, receive: receiveInt, send: sendInt}
+func intCodec(parser func(*fn.Env) intParser, output func(types.Type, *fn.Env) Encoder) codec {
+	input := func(_ types.Type, env *fn.Env) Decoder { return intDecoder(parser(env)) }
+	return codec{parser: parser, input: input, output: output, receive: receiveInt, send: sendInt}
 }
 
-func intInput(parse func(string) (int64, error)) func(types.Type, *fn.Env) Decoder {
-	return always(intDecoder(parse))
+type intParser = func(string) (int64, error)
+
+func intInput(parse intParser) func(*fn.Env) intParser {
+	return func(*fn.Env) intParser { return parse }
 }
 
-func intDecoder(parse func(string) (int64, error)) Decoder {
+func intDecoder(parse intParser) Decoder {
 	return func(dst []byte, text string) ([]byte, error) {
 		x, err := parse(text)
 		return nested.AppendInt(dst, x), err
@@ -113,6 +116,15 @@ func outOfRange(t types.Type, text string) error {
 // parseMagnitude reads an integer in any base, with underscores between its
 // digits. One too large for 63 bits and a sign reads as the greatest uint64.
 func parseMagnitude(s string) (x uint64, negative, ok bool) {
+	const safeDigits = 18
+	plain := 0
+	for ; plain < min(len(s), safeDigits) && s[plain]-'0' <= 9; plain++ {
+		x = 10*x + uint64(s[plain]-'0')
+	}
+	if plain == len(s) {
+		return x, false, s != ""
+	}
+	x = 0
 	for s != "" && isSpace(s[0]) {
 		s = s[1:]
 	}

@@ -13,13 +13,13 @@ import (
 
 func init() {
 	for _, t := range []types.Type{types.Regtype, types.Regclass, types.Regproc, types.Regnamespace, types.Regrole} {
-		codecs[t.OID] = intCodec(inputObject, outputObject)
+		codecs[t.OID] = intCodec(func(env *fn.Env) intParser { return inputObject(t, env) }, outputObject)
 	}
 }
 
 // inputObject reads an object identifier as a number or, for a type or a relation, as a name.
-func inputObject(t types.Type, env *fn.Env) Decoder {
-	return intDecoder(func(text string) (int64, error) {
+func inputObject(t types.Type, env *fn.Env) intParser {
+	return func(text string) (int64, error) {
 		switch {
 		case text == "-":
 			return 0, nil
@@ -32,7 +32,7 @@ func inputObject(t types.Type, env *fn.Env) Decoder {
 		}
 		found, err := ParseType(text)
 		return int64(found.OID), err
-	})
+	}
 }
 
 func namesRelations(t types.Type, env *fn.Env) bool {

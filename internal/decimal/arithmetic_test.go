@@ -69,6 +69,17 @@ func TestDivManyAgreesWithDiv(t *testing.T) {
 	}
 }
 
+func TestShiftManyAgreesWithBigIntegers(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for range 20000 {
+		x, digits := Int128{Lo: random.Uint64(), Hi: int64(random.Uint64()) >> random.IntN(64)}, 1+random.IntN(20)
+		got, want := []Int128{x}, new(big.Int).Mul(FromInt128(x, 0).Big(), bigPow10(digits))
+		if fits := ShiftMany(got, digits); fits != (want.BitLen() < 128) || fits && FromInt128(got[0], 0).Big().Cmp(want) != 0 {
+			t.Fatalf("%v shifted by %d = %v (fits: %v), want %v", x, digits, got, fits, want)
+		}
+	}
+}
+
 func TestTwoFloatsAgreeWithBigFloats(t *testing.T) {
 	const scale = 23
 	random, precision, trusted := rand.New(rand.NewPCG(3, 3)), precisionFor(trustedDigits), 0

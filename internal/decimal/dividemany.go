@@ -43,32 +43,63 @@ func DivMany(out []Int128, shown []uint8, x, y []int64, xScale, yScale int) (sca
 	var xGroups, yGroups leadingGroups
 	xGroups.prepare(xScale)
 	yGroups.prepare(yScale)
+	const groupBase = 10_000
+	largest, least, scale := uint64(0), math.MaxInt, xScale
 	for i := range out {
+		largest |= magnitude(x[i])
 		xWeight, xFirst := xGroups.of(magnitude(x[i]))
-		yWeight, yFirst := yGroups.of(magnitude(y[i]))
+		yWeight, yFirst := 0, magnitude(y[i])
+		if yScale > 0 || yFirst >= groupBase { // a count is usually its own first digit
+			yWeight, yFirst = yGroups.of(yFirst)
+		}
 		weight := xWeight - yWeight + int(int64(xFirst-yFirst-1)>>63)
 		own := max(minSignificant-weight*groupDigits, xScale, yScale)
-		shown[i], scale = uint8(own), max(scale, own)
+		shown[i], scale, least = uint8(own), max(scale, own), min(least, own)
+	}
+	// No quotient is larger than this dividend, so the products below need no checks.
+	if _, fits := (Int128{Lo: min(largest, 1<<63) + 1}).Shift(scale - xScale + yScale); !fits || scale-least > MaxPow64 {
+		return 0, false
 	}
 	for i := range out {
 		shift, padding, divisor := int(shown[i])-xScale+yScale, scale-int(shown[i]), magnitude(y[i])
-		if shift > MaxPow128 || padding > MaxPow64 || divisor == 0 {
+		if divisor == 0 {
 			return 0, false
 		}
-		hi, lo, fits := mulWord(uint64(Pow10[shift].Hi), Pow10[shift].Lo, magnitude(x[i]))
+		hi, lo := times(uint64(Pow10[shift].Hi), Pow10[shift].Lo, magnitude(x[i]))
 		lo, carry := bits.Add64(lo, divisor/2, 0) // rounds half away from zero
 		hi += carry
 		high := hi / divisor
 		low, _ := bits.Div64(hi-high*divisor, lo, divisor)
-		high, low, stillFits := mulWord(high, low, Pow10[padding].Lo)
-		if !fits || !stillFits {
-			return 0, false
-		}
+		high, low = times(high, low, Pow10[padding].Lo)
 		if out[i] = (Int128{Lo: low, Hi: int64(high)}); x[i]^y[i] < 0 {
 			out[i] = out[i].Neg()
 		}
 	}
 	return scale, true
+}
+
+// ShiftMany is Shift for a column. If it reports false, some of the values have changed.
+func ShiftMany(values []Int128, digits int) bool {
+	var safe int64 // a high half of smaller magnitude cannot overflow
+	if digits <= MaxPow64 {
+		safe = math.MaxInt64 / int64(Pow10[digits].Lo)
+	}
+	for i, x := range values {
+		fits := true
+		if -safe < x.Hi && x.Hi < safe {
+			hi, lo := times(uint64(x.Hi), x.Lo, Pow10[digits].Lo)
+			values[i] = Int128{Lo: lo, Hi: int64(hi)}
+		} else if values[i], fits = x.Shift(digits); !fits {
+			return false
+		}
+	}
+	return true
+}
+
+// times is the low 128 bits of a product.
+func times(hi, lo, factor uint64) (productHi, productLo uint64) {
+	productHi, productLo = bits.Mul64(lo, factor)
+	return productHi + hi*factor, productLo
 }
 
 // mulWord multiplies 128 bits by 64, and reports whether the product fits 127.

@@ -97,8 +97,8 @@ func FromFloat(f float64, digits int) Decimal {
 // Parse reads a numeric as PostgreSQL does: with an exponent, underscores
 // between digits or a prefix of another base, or as NaN or an infinity.
 func Parse(text string) (Decimal, error) {
-	if d, ok := parseShort(text); ok {
-		return d, nil
+	if coefficient, scale, ok := parseShort(text); ok {
+		return New(coefficient, scale), nil
 	}
 	trimmed := strings.Trim(text, " \t\n\r\v\f")
 	body, negative := cutSign(trimmed)
@@ -132,18 +132,28 @@ func Parse(text string) (Decimal, error) {
 	return d.checked()
 }
 
+// ParseScaled returns the coefficient of a usual number that is a numeric(precision, scale) without rounding.
+// It needs 0 <= scale <= precision <= MaxPow64.
+func ParseScaled(text string, precision, scale int) (int64, bool) {
+	coefficient, given, ok := parseShort(text)
+	if !ok || given > scale || max(coefficient, -coefficient) >= int64(Pow10[precision-scale+given].Lo) {
+		return 0, false
+	}
+	return coefficient * int64(Pow10[scale-given].Lo), true
+}
+
 // parseShort reads the usual number: a sign, a point and digits that fit in 64 bits.
-func parseShort(text string) (Decimal, bool) {
+func parseShort(text string) (coefficient int64, scale int, ok bool) {
 	body, negative := cutSign(text)
 	if len(body) > 18 || body == "" || body == "." {
-		return Decimal{}, false
+		return 0, 0, false
 	}
-	coefficient, scale, pointed := int64(0), 0, false
+	pointed := false
 	for i := range len(body) {
 		if digit := body[i] - '0'; digit <= 9 {
 			coefficient = 10*coefficient + int64(digit)
 		} else if body[i] != '.' || pointed {
-			return Decimal{}, false
+			return 0, 0, false
 		} else {
 			scale, pointed = len(body)-i-1, true
 		}
@@ -151,7 +161,7 @@ func parseShort(text string) (Decimal, bool) {
 	if negative {
 		coefficient = -coefficient
 	}
-	return New(coefficient, scale), true
+	return coefficient, scale, true
 }
 
 func cutSign(s string) (rest string, negative bool) {

@@ -123,11 +123,8 @@ func (v *Vector) shift(src *Vector, digits int) bool {
 	} else {
 		v.copyInts(0, src)
 	}
-	for i := range slots {
-		var fits bool
-		if slots[i], fits = slots[i].Shift(digits); !fits {
-			return false
-		}
+	if !decimal.ShiftMany(slots, digits) {
+		return false
 	}
 	v.Shrink()
 	return true

@@ -3,11 +3,13 @@ package copydata
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
@@ -18,29 +20,26 @@ const longestShown = 100
 type parser struct {
 	*Reader
 	columns []inputColumn
-	cells   []cell
-	// unescaped holds the cells of this record that differ from their spelling.
+	// delimiters has a bit for each byte of the block.
+	delimiters vector.Bitmap
+	// unescaped holds the cells of this block that differ from their spelling.
 	unescaped []byte
 	// returns says that the block has a carriage return somewhere.
 	returns bool
 }
 
 type inputColumn struct {
-	nested.Builder
-	decode                  codec.Decoder
+	texts                   []string
+	nulls                   vector.Bitmap
+	decode                  codec.ColumnDecoder
 	forceNull, forceNotNull bool
-}
-
-type cell struct {
-	text string
-	null bool
 }
 
 func newParser(r *Reader) *parser {
 	p := &parser{Reader: r, columns: make([]inputColumn, len(r.Fields))}
-	decoder := codec.TextDecoder
+	decoder := codec.TextColumnDecoder
 	if r.Binary {
-		decoder = codec.BinaryDecoder
+		decoder = codec.BinaryColumnDecoder
 	}
 	for i, f := range r.Fields {
 		p.columns[i] = inputColumn{decode: decoder(f.Type, r.Env), forceNull: covers(r.forceNull, f.Name), forceNotNull: covers(r.forceNotNull, f.Name)}
@@ -49,63 +48,78 @@ func newParser(r *Reader) *parser {
 }
 
 func (p *parser) block(b *block, header bool) (*vector.Batch, error) {
-	data := nested.View(b.data[:b.ends[len(b.ends)-1]])
-	suspect := !p.Binary && codec.CheckEncoding(data) != nil
-	p.returns = !p.Binary && strings.IndexByte(data, '\r') >= 0
-	for i := range p.columns {
-		p.columns[i].Reset()
-	}
-	start := 0
-	for i, end := range b.ends {
-		record := data[start:end]
-		if start = end; suspect {
-			if err := codec.CheckEncoding(record); err != nil {
-				return nil, pgerr.From(err).In(p.Where(b.lines[i]))
-			}
-		}
-		if err := p.record(record, b.lines[i], header && i == 0); err != nil {
-			return nil, err
-		}
-	}
 	lines := b.lines
 	if header {
 		lines = lines[1:]
 	}
 	rows := vector.NewBatch(len(p.columns) + 1)
-	rows.Rows = len(lines)
-	for i := range p.columns {
-		p.columns[i].Vector(rows.Columns[i], p.Fields[i].Type.Class())
-	}
 	copy(rows.Columns[len(p.columns)].ResetInts(len(lines)), lines)
+	var failure error
+	rows.Rows, failure = p.splitBlock(b, header)
+	// Each failure hides the rows from its own on, so the earliest is the one left.
+	for i, column := range p.columns {
+		if bad, err := column.decode(rows.Columns[i], column.texts[:rows.Rows], column.nulls); err != nil {
+			where := fmt.Sprintf("%s, column %s%s", p.Where(lines[bad]), p.Fields[i].Name, p.showing(column.texts[bad]))
+			rows.Rows, failure = bad, pgerr.From(err).In(where)
+		}
+	}
+	return rows, failure
+}
+
+// splitBlock fills the columns' texts, up to the first record that is malformed.
+func (p *parser) splitBlock(b *block, header bool) (rows int, err error) {
+	data := nested.View(b.data[:b.ends[len(b.ends)-1]])
+	suspect := !p.Binary && codec.CheckEncoding(data) != nil
+	p.returns, p.unescaped = !p.Binary && strings.IndexByte(data, '\r') >= 0, p.unescaped[:0]
+	p.delimiters = p.delimiters.Zeroed(len(data) + 1)
+	simd.Between(p.delimiters, simd.Cast[int8](b.data[:len(data)]), int8(p.delimiter), int8(p.delimiter))
+	for i := range p.columns {
+		c := &p.columns[i]
+		c.texts, c.nulls = vector.Sized(c.texts, len(b.ends)), c.nulls.Zeroed(len(b.ends))
+	}
+	start := 0
+	for i, end := range b.ends {
+		record, isHeader := data[start:end], header && i == 0
+		if suspect {
+			if err := codec.CheckEncoding(record); err != nil {
+				return rows, pgerr.From(err).In(p.Where(b.lines[i]))
+			}
+		}
+		if !p.Binary {
+			record = p.trimmed(record)
+		}
+		if err := p.record(record, start, rows, isHeader); err != nil {
+			return rows, pgerr.From(err).In(p.Where(b.lines[i]) + p.showing(record))
+		}
+		if start = end; !isHeader {
+			rows++
+		}
+	}
 	return rows, nil
 }
 
-func (p *parser) record(record string, line int64, isHeader bool) (err error) {
+// record makes a row of the record that lies at the given place in the block.
+func (p *parser) record(record string, at, row int, isHeader bool) (err error) {
 	if isHeader && !p.matchHeader {
 		return nil
 	}
-	p.cells, p.unescaped = p.cells[:0], p.unescaped[:0]
+	have, want := len(p.columns), len(p.columns)
 	if p.Binary {
-		err = p.splitBinary(record)
+		err = p.splitBinary(record, row)
 	} else {
-		record = p.trimmed(record)
-		err = p.split(record)
+		have, err = p.split(record, at, row)
 	}
-	switch have, want := len(p.cells), len(p.columns); {
+	switch {
 	case err != nil:
+		return err
 	case isHeader:
-		err = p.checkHeader()
+		return p.checkHeader(have)
 	case have < want:
-		err = malformed(`missing data for column "%s"`, p.Fields[have].Name)
+		return malformed(`missing data for column "%s"`, p.Fields[have].Name)
 	case have > want && (want > 0 || record != ""):
-		err = malformed("extra data after last expected column")
-	default:
-		return p.decode(line)
+		return malformed("extra data after last expected column")
 	}
-	if err == nil {
-		return nil
-	}
-	return pgerr.From(err).In(p.Where(line) + p.showing(record))
+	return nil
 }
 
 func (p *parser) showing(text string) string {
@@ -115,34 +129,15 @@ func (p *parser) showing(text string) string {
 	return `: "` + pgerr.Clip(text, longestShown) + `"`
 }
 
-func (p *parser) decode(line int64) (err error) {
-	for i := range p.columns {
-		column, cell := &p.columns[i], p.cells[i]
-		if cell.null && column.forceNotNull {
-			cell.null = false
-		} else if column.forceNull && cell.text == p.null {
-			cell.null = true
-		}
-		if cell.null {
-			column.AddNull()
-			continue
-		}
-		if column.Data, err = column.decode(column.Data, cell.text); err != nil {
-			return pgerr.From(err).In(fmt.Sprintf("%s, column %s%s", p.Where(line), p.Fields[i].Name, p.showing(cell.text)))
-		}
-		column.End()
-	}
-	return nil
-}
-
-func (p *parser) checkHeader() error {
-	if len(p.cells) != len(p.Fields) {
-		return malformed("wrong number of fields in header line: got %d, expected %d", len(p.cells), len(p.Fields))
+func (p *parser) checkHeader(have int) error {
+	if have != len(p.Fields) {
+		return malformed("wrong number of fields in header line: got %d, expected %d", have, len(p.Fields))
 	}
 	for i, f := range p.Fields {
-		if p.cells[i].text != f.Name {
-			return malformed(`column name mismatch in header line field %d: got "%s", expected "%s"`, i+1, p.cells[i].text, f.Name)
+		if got := p.columns[i].texts[0]; got != f.Name {
+			return malformed(`column name mismatch in header line field %d: got "%s", expected "%s"`, i+1, got, f.Name)
 		}
+		p.columns[i].nulls.Unset(0)
 	}
 	return nil
 }
@@ -157,31 +152,50 @@ func (p *parser) trimmed(record string) string {
 	return record
 }
 
-// split finds the cells of a line. It stops after one too many.
-func (p *parser) split(line string) error {
-	special, careful := byte('\\'), p.escapedCell
+// split stores the cells of a line, and counts them. It stops after one too many.
+func (p *parser) split(line string, at, row int) (cells int, err error) {
+	special, careful := byte('\\'), (*parser).escapedCell
 	if p.csv {
-		special, careful = p.quote, p.quotedCell
+		special, careful = p.quote, (*parser).quotedCell
 	}
-	plain := strings.IndexByte(line, special) < 0 && (!p.returns || strings.IndexByte(line, '\r') < 0)
-	for len(p.cells) <= len(p.columns) {
-		end := strings.IndexByte(line, p.delimiter)
-		if end < 0 {
-			end = len(line)
-		}
-		c := cell{text: line[:end], null: line[:end] == p.null}
-		if !plain && !c.null && (strings.IndexByte(c.text, special) >= 0 || p.returns) {
-			var err error
-			if c.text, end, err = careful(line); err != nil {
-				return err
+	// The cells that end within the first plain bytes are as they are spelled.
+	plain := strings.IndexByte(line, special)
+	if p.returns && strings.IndexByte(line, '\r') >= 0 {
+		plain = 0
+	} else if plain < 0 {
+		plain = len(line)
+	}
+	for from := 0; ; from++ {
+		end := p.delimiterIn(at+from, at+len(line)) - at
+		text := line[from:end]
+		null := len(text) == len(p.null) && text == p.null
+		if end > plain && !null && (p.returns || strings.IndexByte(text, special) >= 0) {
+			if text, end, err = careful(p, line[from:]); err != nil {
+				return 0, err
 			}
+			end += from
 		}
-		if p.cells = append(p.cells, c); end == len(line) {
-			break
+		if cells++; cells > len(p.columns) {
+			return cells, nil
 		}
-		line = line[end+1:]
+		c := &p.columns[cells-1]
+		if c.texts[row] = text; null && !c.forceNotNull || !null && c.forceNull && text == p.null {
+			c.nulls.Set(row)
+		}
+		if from = end; end == len(line) {
+			return cells, nil
+		}
 	}
-	return nil
+}
+
+// delimiterIn returns the place of the first delimiter in bytes [from, to) of the block, or to.
+func (p *parser) delimiterIn(from, to int) int {
+	for ; from < to; from = from&^63 + 64 {
+		if word := p.delimiters[from>>6] >> (from & 63); word != 0 {
+			return min(from+bits.TrailingZeros64(word), to)
+		}
+	}
+	return to
 }
 
 // The letters that stand for control characters after a backslash.
@@ -268,14 +282,14 @@ func (p *parser) quotedCell(line string) (text string, i int, err error) {
 
 var errTruncated = malformed("unexpected EOF in COPY data")
 
-func (p *parser) splitBinary(record string) error {
+func (p *parser) splitBinary(record string, row int) error {
 	if len(record) < 2 {
 		return errTruncated
 	} else if count := int(int16(binary.BigEndian.Uint16(nested.Bytes(record)))); count != len(p.columns) {
 		return malformed("row field count is %d, expected %d", count, len(p.columns))
 	}
 	record = record[2:]
-	for range p.columns {
+	for i := range p.columns {
 		if len(record) < 4 {
 			return errTruncated
 		}
@@ -286,7 +300,9 @@ func (p *parser) splitBinary(record string) error {
 		} else if end > len(record) {
 			return errTruncated
 		}
-		p.cells, record = append(p.cells, cell{text: record[4:end], null: size < 0}), record[end:]
+		if p.columns[i].texts[row], record = record[4:end], record[end:]; size < 0 {
+			p.columns[i].nulls.Set(row)
+		}
 	}
 	return nil
 }

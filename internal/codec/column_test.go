@@ -1,0 +1,31 @@
+package codec
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+)
+
+// Input is held to PostgreSQL elsewhere. The short ways through a column must agree with it.
+func TestColumnsAgreeWithValues(t *testing.T) {
+	const alphabet = "00112599.- e"
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, typ := range []types.Type{types.Int2, types.Text, types.NumericOf(4, 2), types.NumericOf(2, 2), types.NumericOf(18, 0), types.NumericOf(3, -1)} {
+		decode, out := TextColumnDecoder(typ, nil), new(vector.Vector)
+		for range 5000 {
+			text := make([]byte, random.IntN(7))
+			for i := range text {
+				text[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			want, wantErr := Input(typ, string(text), nil)
+			bad, err := decode(out, []string{"ignored", string(text)}, vector.Bitmap{1})
+			if (err != nil) != (wantErr != nil) || err != nil && bad != 1 {
+				t.Fatalf("%q as %s: row %d, %v; want %v", text, typ, bad, err, wantErr)
+			} else if err == nil && (!out.IsNull(0) || Format(typ, out.Value(typ.Class(), 1), nil) != Format(typ, want, nil)) {
+				t.Fatalf("%q as %s: %v, want %v", text, typ, out.Value(typ.Class(), 1), want)
+			}
+		}
+	}
+}
