@@ -8,9 +8,31 @@ import (
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
-// ColumnDecoder resets out to the values of inputs, or NULL where nulls has a one.
-// With an error it returns the first row that is bad.
-type ColumnDecoder func(out *vector.Vector, inputs []string, nulls vector.Bitmap) (bad int, err error)
+// Inputs are the spellings of a column's values. They are spans, not strings, which the collector would have to follow.
+type Inputs struct {
+	// A span that starts past the end of Data lies in Extra, which follows it.
+	Data, Extra string
+	Spans       []Span
+}
+
+// Span is bytes [From, To).
+type Span struct{ From, To uint32 }
+
+// NullSpan stands for NULL. Its text is empty.
+var NullSpan = Span{From: 1}
+
+// Text returns the bytes of a span.
+func (in *Inputs) Text(s Span) string {
+	if n := uint32(len(in.Data)); s.From >= s.To {
+		return ""
+	} else if s.From >= n {
+		return in.Extra[s.From-n : s.To-n]
+	}
+	return in.Data[s.From:s.To]
+}
+
+// ColumnDecoder resets out to the values of in. With an error it returns the first row that is bad.
+type ColumnDecoder func(out *vector.Vector, in *Inputs) (bad int, err error)
 
 // TextColumnDecoder is TextDecoder for many values. The common types go straight into their slots.
 func TextColumnDecoder(t types.Type, env *fn.Env) ColumnDecoder {
@@ -34,12 +56,12 @@ func BinaryColumnDecoder(t types.Type, env *fn.Env) ColumnDecoder {
 
 func itemColumn(t types.Type, decode Decoder) ColumnDecoder {
 	var items nested.Builder
-	return func(out *vector.Vector, inputs []string, nulls vector.Bitmap) (_ int, err error) {
+	return func(out *vector.Vector, in *Inputs) (_ int, err error) {
 		items.Reset()
-		for row, input := range inputs {
-			if nulls.Get(row) {
+		for row, span := range in.Spans {
+			if span == NullSpan {
 				items.AddNull()
-			} else if items.Data, err = decode(items.Data, input); err != nil {
+			} else if items.Data, err = decode(items.Data, in.Text(span)); err != nil {
 				return row, err
 			} else {
 				items.End()
@@ -51,17 +73,17 @@ func itemColumn(t types.Type, decode Decoder) ColumnDecoder {
 }
 
 func intColumn(parse intParser) ColumnDecoder {
-	return func(out *vector.Vector, inputs []string, nulls vector.Bitmap) (_ int, err error) {
-		slots := out.ResetInts(len(inputs))
-		for row, input := range inputs {
-			if nulls.Get(row) {
+	return func(out *vector.Vector, in *Inputs) (_ int, err error) {
+		slots := out.ResetInts(len(in.Spans))
+		for row, span := range in.Spans {
+			if span == NullSpan {
 				slots[row] = 0
-			} else if slots[row], err = parse(input); err != nil {
+				out.SetNull(row)
+			} else if slots[row], err = parse(in.Text(span)); err != nil {
 				return row, err
 			}
 		}
 		out.Measure()
-		markNulls(out, nulls)
 		return 0, nil
 	}
 }
@@ -72,38 +94,28 @@ func scaledColumn(t types.Type, general ColumnDecoder) ColumnDecoder {
 	if scale < 0 || scale > precision {
 		return general
 	}
-	return func(out *vector.Vector, inputs []string, nulls vector.Bitmap) (int, error) {
-		slots, ok := out.ResetInts(len(inputs)), true
-		for row, input := range inputs {
-			if nulls.Get(row) {
+	return func(out *vector.Vector, in *Inputs) (int, error) {
+		slots, ok := out.ResetInts(len(in.Spans)), true
+		for row, span := range in.Spans {
+			if span == NullSpan {
 				slots[row] = 0
-			} else if slots[row], ok = decimal.ParseScaled(input, precision, scale); !ok {
-				return general(out, inputs, nulls)
+				out.SetNull(row)
+			} else if slots[row], ok = decimal.ParseScaled(in.Text(span), precision, scale); !ok {
+				return general(out, in)
 			}
 		}
 		out.Scale = uint8(scale)
 		out.Measure()
-		markNulls(out, nulls)
 		return 0, nil
 	}
 }
 
-func textColumn(out *vector.Vector, inputs []string, nulls vector.Bitmap) (int, error) {
-	out.Reset(vector.Bytes, len(inputs))
-	for row, input := range inputs {
-		if nulls.Get(row) {
-			input = ""
-		}
-		out.SetStr(row, input)
-	}
-	markNulls(out, nulls)
-	return 0, nil
-}
-
-func markNulls(out *vector.Vector, nulls vector.Bitmap) {
-	for row := range nulls.Ones {
-		if row < out.Len() {
+func textColumn(out *vector.Vector, in *Inputs) (int, error) {
+	out.Reset(vector.Bytes, len(in.Spans))
+	for row, span := range in.Spans {
+		if out.SetStr(row, in.Text(span)); span == NullSpan {
 			out.SetNull(row)
 		}
 	}
+	return 0, nil
 }

@@ -20,7 +20,7 @@ func TestColumnsAgreeWithValues(t *testing.T) {
 				text[i] = alphabet[random.IntN(len(alphabet))]
 			}
 			want, wantErr := Input(typ, string(text), nil)
-			bad, err := decode(out, []string{"ignored", string(text)}, vector.Bitmap{1})
+			bad, err := decode(out, &Inputs{Data: string(text), Spans: []Span{NullSpan, {0, uint32(len(text))}}})
 			if (err != nil) != (wantErr != nil) || err != nil && bad != 1 {
 				t.Fatalf("%q as %s: row %d, %v; want %v", text, typ, bad, err, wantErr)
 			} else if err == nil && (!out.IsNull(0) || Format(typ, out.Value(typ.Class(), 1), nil) != Format(typ, want, nil)) {

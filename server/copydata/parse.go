@@ -20,7 +20,8 @@ const longestShown = 100
 type parser struct {
 	*Reader
 	columns []inputColumn
-	// delimiters has a bit for each byte of the block.
+	// data is the block, and delimiters has a bit for each of its bytes.
+	data       string
 	delimiters vector.Bitmap
 	// unescaped holds the cells of this block that differ from their spelling.
 	unescaped []byte
@@ -29,8 +30,7 @@ type parser struct {
 }
 
 type inputColumn struct {
-	texts                   []string
-	nulls                   vector.Bitmap
+	spans                   []codec.Span
 	decode                  codec.ColumnDecoder
 	forceNull, forceNotNull bool
 }
@@ -58,24 +58,28 @@ func (p *parser) block(b *block, header bool) (*vector.Batch, error) {
 	rows.Rows, failure = p.splitBlock(b, header)
 	// Each failure hides the rows from its own on, so the earliest is the one left.
 	for i, column := range p.columns {
-		if bad, err := column.decode(rows.Columns[i], column.texts[:rows.Rows], column.nulls); err != nil {
-			where := fmt.Sprintf("%s, column %s%s", p.Where(lines[bad]), p.Fields[i].Name, p.showing(column.texts[bad]))
+		in := p.inputs(column.spans[:rows.Rows])
+		if bad, err := column.decode(rows.Columns[i], in); err != nil {
+			where := fmt.Sprintf("%s, column %s%s", p.Where(lines[bad]), p.Fields[i].Name, p.showing(in.Text(in.Spans[bad])))
 			rows.Rows, failure = bad, pgerr.From(err).In(where)
 		}
 	}
 	return rows, failure
 }
 
-// splitBlock fills the columns' texts, up to the first record that is malformed.
+func (p *parser) inputs(spans []codec.Span) *codec.Inputs {
+	return &codec.Inputs{Data: p.data, Extra: nested.View(p.unescaped), Spans: spans}
+}
+
+// splitBlock fills the columns' spans, up to the first record that is malformed.
 func (p *parser) splitBlock(b *block, header bool) (rows int, err error) {
 	data := nested.View(b.data[:b.ends[len(b.ends)-1]])
 	suspect := !p.Binary && codec.CheckEncoding(data) != nil
 	p.returns, p.unescaped = !p.Binary && strings.IndexByte(data, '\r') >= 0, p.unescaped[:0]
-	p.delimiters = p.delimiters.Zeroed(len(data) + 1)
+	p.data, p.delimiters = data, vector.Sized(p.delimiters, vector.Words(len(data)))
 	simd.Between(p.delimiters, simd.Cast[int8](b.data[:len(data)]), int8(p.delimiter), int8(p.delimiter))
 	for i := range p.columns {
-		c := &p.columns[i]
-		c.texts, c.nulls = vector.Sized(c.texts, len(b.ends)), c.nulls.Zeroed(len(b.ends))
+		p.columns[i].spans = vector.Sized(p.columns[i].spans, len(b.ends))
 	}
 	start := 0
 	for i, end := range b.ends {
@@ -105,7 +109,7 @@ func (p *parser) record(record string, at, row int, isHeader bool) (err error) {
 	}
 	have, want := len(p.columns), len(p.columns)
 	if p.Binary {
-		err = p.splitBinary(record, row)
+		err = p.splitBinary(record, at, row)
 	} else {
 		have, err = p.split(record, at, row)
 	}
@@ -134,10 +138,14 @@ func (p *parser) checkHeader(have int) error {
 		return malformed("wrong number of fields in header line: got %d, expected %d", have, len(p.Fields))
 	}
 	for i, f := range p.Fields {
-		if got := p.columns[i].texts[0]; got != f.Name {
+		span := p.columns[i].spans[0]
+		got := p.inputs(nil).Text(span)
+		if span == codec.NullSpan {
+			got = p.null
+		}
+		if got != f.Name {
 			return malformed(`column name mismatch in header line field %d: got "%s", expected "%s"`, i+1, got, f.Name)
 		}
-		p.columns[i].nulls.Unset(0)
 	}
 	return nil
 }
@@ -167,25 +175,34 @@ func (p *parser) split(line string, at, row int) (cells int, err error) {
 	}
 	for from := 0; ; from++ {
 		end := p.delimiterIn(at+from, at+len(line)) - at
-		text := line[from:end]
+		text, start := line[from:end], at+from
 		null := len(text) == len(p.null) && text == p.null
 		if end > plain && !null && (p.returns || strings.IndexByte(text, special) >= 0) {
+			before := len(p.unescaped)
 			if text, end, err = careful(p, line[from:]); err != nil {
 				return 0, err
 			}
-			end += from
+			// Text that was not copied lies between the cell's quotes.
+			if end, start = end+from, start+1; len(p.unescaped) > before {
+				start = len(p.data) + before
+			}
 		}
 		if cells++; cells > len(p.columns) {
 			return cells, nil
 		}
 		c := &p.columns[cells-1]
-		if c.texts[row] = text; null && !c.forceNotNull || !null && c.forceNull && text == p.null {
-			c.nulls.Set(row)
+		c.spans[row] = spanOf(start, len(text))
+		if null && !c.forceNotNull || !null && c.forceNull && text == p.null {
+			c.spans[row] = codec.NullSpan
 		}
 		if from = end; end == len(line) {
 			return cells, nil
 		}
 	}
+}
+
+func spanOf(from, length int) codec.Span {
+	return codec.Span{From: uint32(from), To: uint32(from + length)}
 }
 
 // delimiterIn returns the place of the first delimiter in bytes [from, to) of the block, or to.
@@ -282,13 +299,13 @@ func (p *parser) quotedCell(line string) (text string, i int, err error) {
 
 var errTruncated = malformed("unexpected EOF in COPY data")
 
-func (p *parser) splitBinary(record string, row int) error {
+func (p *parser) splitBinary(record string, at, row int) error {
 	if len(record) < 2 {
 		return errTruncated
 	} else if count := int(int16(binary.BigEndian.Uint16(nested.Bytes(record)))); count != len(p.columns) {
 		return malformed("row field count is %d, expected %d", count, len(p.columns))
 	}
-	record = record[2:]
+	record, at = record[2:], at+2
 	for i := range p.columns {
 		if len(record) < 4 {
 			return errTruncated
@@ -300,9 +317,10 @@ func (p *parser) splitBinary(record string, row int) error {
 		} else if end > len(record) {
 			return errTruncated
 		}
-		if p.columns[i].texts[row], record = record[4:end], record[end:]; size < 0 {
-			p.columns[i].nulls.Set(row)
+		if p.columns[i].spans[row] = spanOf(at+4, end-4); size < 0 {
+			p.columns[i].spans[row] = codec.NullSpan
 		}
+		record, at = record[end:], at+end
 	}
 	return nil
 }

@@ -28,8 +28,9 @@ type Reader struct {
 func (r *Reader) Where(line int64) string { return fmt.Sprintf("COPY %s, line %d", r.Table, line) }
 
 type parsed struct {
-	rows *vector.Batch
-	err  error
+	block *block
+	rows  *vector.Batch
+	err   error
 }
 
 // Read visits the rows of in, in order. A batch has the fields, then each row's line, and may be kept.
@@ -54,11 +55,14 @@ func (r *Reader) Read(in io.Reader, visit func(*vector.Batch) error) error {
 			go func(header bool) { result <- r.parse(b, header, idle) }(header)
 		}
 		for ; len(queue) > r.Threads || len(queue) > 0 && b == nil; queue = queue[1:] {
-			if first := <-queue[0]; first.err != nil {
+			first := <-queue[0]
+			if first.err != nil {
 				return first.err
 			} else if err := visit(first.rows); err != nil {
 				return err
 			}
+			// A later block has been cut, and each starts a buffer of its own while there is more to read.
+			s.spare = *first.block
 		}
 		if b == nil {
 			return readErr
@@ -83,6 +87,7 @@ func (r *Reader) parse(b *block, header bool, idle chan *parser) (result parsed)
 	default:
 		p = newParser(r)
 	}
+	result.block = b
 	result.rows, result.err = p.block(b, header)
 	idle <- p
 	return result

@@ -26,6 +26,8 @@ type splitter struct {
 	blockSize int
 	rest      []byte
 	line      int64
+	// spare is a block that has been parsed, for its buffers.
+	spare block
 	// drained says that in has ended, and done that the data has.
 	drained, done bool
 }
@@ -44,7 +46,11 @@ func (s *splitter) read(size int) error {
 			if s.line == 0 && len(s.rest) < firstRead {
 				room = min(size, firstRead)
 			}
-			s.rest = append(make([]byte, 0, room), s.rest...)
+			buffer := s.spare.data[:0]
+			if s.spare.data = nil; cap(buffer) != room {
+				buffer = make([]byte, 0, room)
+			}
+			s.rest = append(buffer, s.rest...)
 		}
 		n, err := s.in.Read(s.rest[len(s.rest):cap(s.rest)])
 		s.rest = s.rest[:len(s.rest)+n]
@@ -96,7 +102,8 @@ func (s *splitter) next() (*block, error) {
 
 // cut takes the whole records from rest. Once the stream has ended, what is left counts as one.
 func (s *splitter) cut() *block {
-	b := &block{data: s.rest}
+	b := &block{data: s.rest, ends: s.spare.ends[:0], lines: s.spare.lines[:0]}
+	s.spare.ends, s.spare.lines = nil, nil
 	for len(s.rest) > 0 && !s.done {
 		length, lines := s.measure(s.rest)
 		if length < 0 && !s.drained {
