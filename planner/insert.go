@@ -23,9 +23,16 @@ func (c *changer) insert(m *ast.Modify) {
 	switch q := a.Rows; {
 	case q == nil:
 	case isPlainValues(q):
-		list := q.Body.(*ast.Values)
+		list, brief := q.Body.(*ast.Values), map[*expr.Expr]ast.Expr{}
 		rows := c.valueRows(list, c.scope, func(row []ast.Expr, s *scope) []*expr.Expr {
 			s.level.clause.sets = len(list.Rows) == 1
+			// No later error points at a row of literals, and a long list's origins cost a tenth of its time.
+			if lasting := c.origins; !slices.ContainsFunc(row, isComputed) {
+				c.checkBudget()
+				clear(brief)
+				c.origins = brief
+				defer func() { c.origins = lasting }()
+			}
 			return c.inserted(a, fields, c.valuesOrDefaults(row, s))
 		})
 		node, values = c.castValues(rows)
@@ -164,6 +171,11 @@ func (c *changer) fields(columns []ast.Ident) (fields []int) {
 }
 
 // inserted turns values, in place, into what their fields take.
+func isComputed(e ast.Expr) bool {
+	_, literal := e.(*ast.Literal)
+	return !literal
+}
+
 func (c *changer) inserted(a *ast.Action, fields []int, values []*expr.Expr) []*expr.Expr {
 	if len(values) < len(a.Columns) {
 		fail(a.Columns[len(values)].Pos, pgerr.SyntaxError, "INSERT has more target columns than expressions")
