@@ -95,7 +95,8 @@ func scaledColumn(t types.Type, general ColumnDecoder) ColumnDecoder {
 		return general
 	}
 	return func(out *vector.Vector, in *Inputs) (int, error) {
-		slots, ok := out.ResetInts(len(in.Spans)), true
+		var ok bool
+		slots := out.ResetInts(len(in.Spans))
 		for row, span := range in.Spans {
 			if span == NullSpan {
 				slots[row] = 0

@@ -85,7 +85,7 @@ func ShiftMany(values []Int128, digits int) bool {
 		safe = math.MaxInt64 / int64(Pow10[digits].Lo)
 	}
 	for i, x := range values {
-		fits := true
+		var fits bool
 		if -safe < x.Hi && x.Hi < safe {
 			hi, lo := times(uint64(x.Hi), x.Lo, Pow10[digits].Lo)
 			values[i] = Int128{Lo: lo, Hi: int64(hi)}
