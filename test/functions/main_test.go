@@ -44,13 +44,7 @@ func must[T any](value T, err error) T {
 }
 
 func TestAgainstPostgreSQL(t *testing.T) {
-	server, err := postgres.Start()
-	if errors.Is(err, postgres.ErrNotInstalled) {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	defer server.Stop()
+	server := postgres.StartOrSkip(t)
 	s := &session{conn: must(server.Connect(nil)), env: fn.DefaultEnv(), values: readValues()}
 	defer s.conn.Close(context.Background())
 	s.env.Zone = must(datetime.LoadZone(zone))
