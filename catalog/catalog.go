@@ -8,8 +8,10 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
@@ -92,6 +94,9 @@ type Edit interface {
 
 // Snapshot is an unchanging view of a catalog. It belongs to one goroutine.
 type Snapshot interface {
+	// Locate says what the other methods call a schema of the catalog so named, or of this one if the name
+	// is empty. From then on Objects has that catalog's too. It fails with ErrNoCatalog if there is none.
+	Locate(ctx context.Context, catalog, schema string) (Place, error)
 	// Schemas lists the schema names, sorted.
 	Schemas(ctx context.Context) ([]string, error)
 	// Tables lists the names of a schema's tables, views and materialized views, sorted, and opens none of them.
@@ -103,6 +108,36 @@ type Snapshot interface {
 	Objects() []*Object
 	// Close releases what the snapshot holds open. Its tables can no longer be read.
 	Close()
+}
+
+// Place is a schema as a Snapshot knows it.
+type Place struct {
+	Schema string
+	// Implied says that objects may be put there, whether or not Schemas lists it.
+	Implied bool
+}
+
+// ErrNoCatalog is Locate's error.
+var ErrNoCatalog = pgerr.New(pgerr.FeatureNotSupported, "cross-database references are not implemented")
+
+// Alone gives Locate to the snapshot of the catalog with this name, which knows of no other.
+type Alone string
+
+// Locate implements Snapshot.
+func (a Alone) Locate(_ context.Context, catalog, schema string) (Place, error) {
+	if catalog != "" && catalog != string(a) {
+		return Place{}, ErrNoCatalog
+	}
+	return Place{Schema: schema}, nil
+}
+
+// Locate is a Snapshot's, with PostgreSQL's error for a name that begins with no catalog's.
+func Locate(ctx context.Context, s Snapshot, catalog, schema, name string) (Place, error) {
+	place, err := s.Locate(ctx, catalog, schema)
+	if errors.Is(err, ErrNoCatalog) {
+		err = pgerr.New(ErrNoCatalog.Code, `%s: "%s.%s.%s"`, err, catalog, schema, name)
+	}
+	return place, err
 }
 
 // Table is a relation that a query can read.

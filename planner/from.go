@@ -102,16 +102,14 @@ func (b *binder) columnsFor(fields []types.Field) []plan.Column {
 }
 
 func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
-	if name.Catalog != "" && name.Catalog != b.Env.Database {
-		fail(name.Pos, pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name)
-	}
-	schemas := []string{name.Schema}
-	if name.Schema == "" {
-		schemas = append([]string{"pg_temp"}, b.Env.SearchPath...)
-	}
+	var schemas []string
 	if binding := b.binding(name); binding != nil {
-		bound := binding.Object.Find(b.Catalog)
+		bound := b.find(binding.Object)
 		schemas, name.Name = []string{bound.Schema}, bound.Name
+	} else if name.Schema != "" {
+		schemas = []string{b.locate(name)}
+	} else {
+		schemas = append([]string{"pg_temp"}, b.Env.SearchPath...)
 	}
 	for _, schema := range schemas {
 		table, err := b.Catalog.Table(b.ctx, schema, name.Name)
@@ -120,8 +118,23 @@ func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
 			return table
 		}
 	}
-	name.Catalog = ""
+	if name.Catalog == b.Env.Database {
+		name.Catalog = ""
+	}
 	panic(suggesting(errorAt(name.Pos, pgerr.UndefinedTable, `relation "%s" does not exist`, name), "table", name.String(), b.tableNames(name, schemas, s)))
+}
+
+// locate returns what the snapshot calls the schema of a qualified name, which may be in another catalog.
+func (b *binder) locate(name ast.TableName) string {
+	place, err := catalog.Locate(b.ctx, b.Catalog, name.Catalog, name.Schema, name.Name)
+	check(err, name.Pos)
+	return place.Schema
+}
+
+// find returns what a reference points to, in whichever catalog.
+func (b *binder) find(r catalog.Reference) *catalog.Object {
+	b.locate(ast.TableName{Schema: r.Schema})
+	return r.Find(b.Catalog)
 }
 
 // tableNames lists what a missing name might have been. A schema that cannot be listed offers nothing.

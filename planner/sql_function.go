@@ -69,13 +69,17 @@ func (b *binder) withSQLFunctions(found []fn.Function, call *ast.Call) []fn.Func
 	}
 	if bindings := b.body().bindings; len(bindings) > 0 {
 		for _, binding := range bindings {
-			if binding.IsFunction && binding.Written == spelling(call.Schema, call.Name) {
-				if o := binding.Object.Find(b.Catalog); o.Function != nil {
+			if binding.IsFunction && binding.Written == written(nameOf(call)) {
+				if o := b.find(binding.Object); o.Function != nil {
 					add(o)
 				}
 			}
 		}
 		return found
+	}
+	schemas := b.Env.SearchPath
+	if call.Schema != "" && b.Catalog != nil {
+		schemas, b.functions = []string{b.locate(nameOf(call))}, nil // another catalog may have brought more
 	}
 	if b.functions == nil && b.Catalog != nil {
 		b.functions = map[string][]*catalog.Object{}
@@ -85,10 +89,6 @@ func (b *binder) withSQLFunctions(found []fn.Function, call *ast.Call) []fn.Func
 			}
 		}
 	}
-	schemas := b.Env.SearchPath
-	if call.Schema != "" {
-		schemas = []string{call.Schema}
-	}
 	for _, schema := range schemas {
 		for _, o := range b.functions[call.Name] {
 			if o.Schema == schema {
@@ -97,6 +97,10 @@ func (b *binder) withSQLFunctions(found []fn.Function, call *ast.Call) []fn.Func
 		}
 	}
 	return found
+}
+
+func nameOf(call *ast.Call) ast.TableName {
+	return ast.TableName{Catalog: call.Catalog, Schema: call.Schema, Name: call.Name, Pos: call.Pos()}
 }
 
 // inlined is a function's body, over columns that stand for its arguments.
@@ -110,7 +114,7 @@ func (b *binder) inlineCall(call *ast.Call, r resolved) inlined {
 	checkPlainCall(call)
 	if recorder := b.recorder(); recorder != nil {
 		called := r.fn.(*sqlFunction).object.Reference()
-		recorder.add(catalog.Binding{Written: spelling(call.Schema, call.Name), IsFunction: true, Object: called})
+		recorder.add(catalog.Binding{Written: written(nameOf(call)), IsFunction: true, Object: called})
 		recorder.Mentions = append(recorder.Mentions, Mention{Pos: call.Pos(), Object: called})
 	}
 	return b.inline(r, call.Pos())

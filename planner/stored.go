@@ -103,11 +103,18 @@ func spelling(schema, name string) string {
 	return ident.Quote(schema, name)
 }
 
+func written(name ast.TableName) string {
+	if name.Catalog == "" {
+		return spelling(name.Schema, name.Name)
+	}
+	return ident.Quote(name.Catalog, name.Schema, name.Name)
+}
+
 // binding returns what a relation's name meant when the text that it is in was stored, or nil.
 func (b *binder) binding(name ast.TableName) *catalog.Binding {
 	bindings := b.body().bindings
 	for i := range bindings {
-		if !bindings[i].IsFunction && bindings[i].Written == spelling(name.Schema, name.Name) {
+		if !bindings[i].IsFunction && bindings[i].Written == written(name) {
 			return &bindings[i]
 		}
 	}
@@ -217,7 +224,7 @@ func (r *recording) relation(name ast.TableName, object catalog.Reference, colum
 	if r == nil {
 		return
 	}
-	binding := r.add(catalog.Binding{Written: spelling(name.Schema, name.Name), Object: object})
+	binding := r.add(catalog.Binding{Written: written(name), Object: object})
 	if binding.Columns == nil {
 		binding.Columns = mapped(columns, func(c plan.Column) catalog.BoundColumn { return catalog.BoundColumn{Written: c.Name, Name: c.Name} })
 	}

@@ -52,10 +52,7 @@ func (c *conn) start() error {
 	if err := c.authenticate(user); err != nil {
 		return err
 	}
-	if name := c.server.Database.Catalog.Name(); database != name {
-		return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, database).WithHint(`This server has "%s".`, name)
-	}
-	return c.openSession(user, parameters)
+	return c.openSession(user, database, parameters)
 }
 
 // negotiate answers requests for encryption and returns the start-up packet that follows them.
@@ -128,7 +125,7 @@ func (c *conn) sendProtocolVersion(extensions []string) {
 	c.out = append(binary.BigEndian.AppendUint32(append(c.out, 'v'), uint32(len(body)+4)), body...)
 }
 
-func (c *conn) openSession(user string, parameters map[string]string) error {
+func (c *conn) openSession(user, database string, parameters map[string]string) error {
 	settings, err := commandLineSettings(parameters["options"])
 	if err != nil {
 		return err
@@ -144,7 +141,7 @@ func (c *conn) openSession(user string, parameters map[string]string) error {
 			settings[name] = value
 		}
 	}
-	opened, err := c.server.Database.Open(session.Client{User: user, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c})
+	opened, err := c.server.Database.Open(session.Client{User: user, Database: database, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c})
 	if err != nil {
 		return err
 	}

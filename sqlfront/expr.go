@@ -199,7 +199,9 @@ func (c *converter) call(f *pg.FuncCall) ast.Expr {
 		OrderBy: each(f.AggOrder, c.sortKey), WithinGroup: f.AggWithinGroup,
 		Filter: c.expr(f.AggFilter), Over: c.window(f.Over),
 	}
-	call.Schema, call.Name = qualified(f.Funcname)
+	if call.Schema, call.Name = qualified(f.Funcname); len(f.Funcname) > 2 {
+		call.Catalog = word(f.Funcname[len(f.Funcname)-3])
+	}
 	call.Args = each(f.Args, func(n *pg.Node) ast.Expr {
 		if named := n.GetNamedArgExpr(); named != nil {
 			call.ArgNames = append(call.ArgNames, named.Name)

@@ -14,6 +14,7 @@ import (
 
 // snapshot is a view with a transaction's changes over it.
 type snapshot struct {
+	catalog.Alone
 	*view
 	changes changes
 	objects *journal.Objects

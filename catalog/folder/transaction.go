@@ -36,7 +36,7 @@ func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapsho
 		t.view = v
 	}
 	return &snapshot{
-		view: t.view.retain(), changes: t.changes, objects: t.view.state.With(t.changes.definitions()),
+		Alone: catalog.Alone(t.Name()), view: t.view.retain(), changes: t.changes, objects: t.view.state.With(t.changes.definitions()),
 		tables: map[catalog.Key]*catalog.Table{},
 	}, nil
 }

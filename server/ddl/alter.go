@@ -163,7 +163,7 @@ func (d *definer) createSchema(n *ast.CreateSchema) {
 func (d *definer) claimSchema(o *catalog.Object, optional bool) bool {
 	if strings.HasPrefix(o.Name, "pg_") {
 		panic(pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, o.Name).WithDetail(`The prefix "pg_" is reserved for system schemas.`))
-	} else if d.hasSchema(o.Name) {
+	} else if d.findSchema(o.Name) != nil {
 		d.excuse(optional, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, o.Name))
 		return false
 	} else if dropped := d.recorded(o.Key()); dropped != nil {

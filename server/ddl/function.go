@@ -90,7 +90,7 @@ func checkReplaceable(old, next *catalog.Object, replace bool) {
 
 // findFunction returns a function, or else the error for its absence.
 func (d *definer) findFunction(name ast.ObjectName) (*catalog.Object, *pgerr.Error) {
-	d.checkDatabase(name.TableName)
+	d.locate(&name.TableName)
 	schemas, overload := d.look().Env.SearchPath, overloadOf(name.Args)
 	if name.Schema != "" {
 		schemas = []string{name.Schema}

@@ -61,7 +61,7 @@ func (d *definer) findSchema(name string) *catalog.Object {
 }
 
 func (d *definer) hasSchema(name string) bool {
-	return name == catalog.TempSchema || d.findSchema(name) != nil
+	return name == catalog.TempSchema || d.findSchema(name) != nil || must(d.look().Catalog.Locate(d.ctx, "", name)).Implied
 }
 
 func errNoSchema(name string) *pgerr.Error {
@@ -89,15 +89,18 @@ func (d *definer) relationIn(schema, name string) *catalog.Object {
 	return nil
 }
 
-func (d *definer) checkDatabase(name ast.TableName) {
-	if name.Catalog != "" && name.Catalog != d.look().Env.Database {
-		panic(pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name).At(name.Pos))
+// locate rewrites a name that may be in another catalog as the snapshot knows it.
+func (d *definer) locate(name *ast.TableName) {
+	place, err := catalog.Locate(d.ctx, d.look().Catalog, name.Catalog, name.Schema, name.Name)
+	if err != nil {
+		panic(pgerr.From(err).At(name.Pos))
 	}
+	name.Catalog, name.Schema = "", place.Schema
 }
 
 // findRelation returns nil if the name means nothing.
 func (d *definer) findRelation(name ast.TableName) *catalog.Object {
-	if d.checkDatabase(name); name.Schema != "" {
+	if d.locate(&name); name.Schema != "" {
 		return d.relationIn(name.Schema, name.Name)
 	}
 	for _, schema := range append([]string{catalog.TempSchema}, d.look().Env.SearchPath...) {
@@ -127,11 +130,11 @@ func (d *definer) find(name ast.ObjectName, optional bool) *catalog.Object {
 
 // search returns an object, or else the error for its absence.
 func (d *definer) search(name ast.ObjectName) (*catalog.Object, *pgerr.Error) {
+	d.locate(&name.TableName)
 	switch kind := catalog.Kind(name.Kind); {
 	case kind == catalog.KindSchema:
 		return d.findSchema(name.Name), errNoSchema(name.Name)
 	case name.Schema != "" && !d.hasSchema(name.Schema):
-		d.checkDatabase(name.TableName)
 		return nil, errNoSchema(name.Schema)
 	case kind == catalog.KindFunction:
 		return d.findFunction(name)
@@ -158,7 +161,7 @@ func (d *definer) open(o *catalog.Object) *catalog.Table {
 
 // newObject returns an object with no ID yet, in the schema where its name puts it.
 func (d *definer) newObject(kind catalog.Kind, name ast.TableName, temporary bool) catalog.Object {
-	d.checkDatabase(name)
+	d.locate(&name)
 	o := catalog.Object{Kind: kind, Schema: name.Schema, Name: name.Name}
 	switch {
 	case o.Schema != "" && !d.hasSchema(o.Schema):

@@ -85,5 +85,5 @@ func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog
 		source = source.With(rows)
 	}
 	object := &catalog.Object{ID: catalog.FoundID(schema, name), Kind: catalog.KindTable, Schema: schema, Name: name, Columns: catalog.ColumnsOf(profileFields)}
-	return &catalog.Table{Catalog: o.session.db.Catalog.Name(), Object: object, Fields: profileFields, Source: source}, nil
+	return &catalog.Table{Catalog: o.session.catalog.Name(), Object: object, Fields: profileFields, Source: source}, nil
 }

@@ -64,7 +64,7 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 		if name == "$user" {
 			name = s.client.User
 		}
-		if slices.Contains(schemas, name) && !slices.Contains(j.env.SearchPath, name) {
+		if (slices.Contains(schemas, name) || name != "" && name == s.catalog.Schema) && !slices.Contains(j.env.SearchPath, name) {
 			j.env.SearchPath = append(j.env.SearchPath, name)
 		}
 	}

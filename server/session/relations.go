@@ -26,7 +26,7 @@ type relations struct {
 
 func (s *Session) newRelations(j *job) *relations {
 	r := &relations{
-		catalog: s.db.Catalog, objects: sync.OnceValue(j.catalog.Objects), path: append([]string{catalog.TempSchema}, j.env.SearchPath...),
+		catalog: s.catalog, objects: sync.OnceValue(j.catalog.Objects), path: append([]string{catalog.TempSchema}, j.env.SearchPath...),
 		readOnly: s.Settings.Get("transaction_read_only").On(), counts: s.counts,
 	}
 	r.found = sync.OnceValue(r.listFound)

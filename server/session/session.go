@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -19,9 +20,11 @@ import (
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/folder"
+	"github.com/ursusd/ursusd/catalog/mount"
 	"github.com/ursusd/ursusd/catalog/temp"
 	_ "github.com/ursusd/ursusd/internal/builtin" // registers the functions
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/ident"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
@@ -37,19 +40,32 @@ const DefaultName = "ursus"
 
 // Database is what all sessions share.
 type Database struct {
-	Catalog catalog.Catalog
-	Engine  *vexec.Engine
-	Memory  *memory.Pool
+	Catalogs *mount.Set
+	Engine   *vexec.Engine
+	Memory   *memory.Pool
+	// ComputeThreads is how many heavy statements may compute at once, or 0 if the config file does not say.
+	ComputeThreads int
+}
+
+// NewDatabase returns a database of the catalogs that open gives.
+func NewDatabase(threads int, memoryLimit int64, open func(catalog.Resources) (*mount.Set, error)) (*Database, error) {
+	pool := memory.NewPool(memoryLimit)
+	catalogs, err := open(catalog.Resources{Cache: cache.New(pool), Pool: pool, Threads: threads})
+	if err != nil {
+		return nil, err
+	}
+	return &Database{Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool), Memory: pool}, nil
 }
 
 // OpenFolder returns the database of the files in a folder.
 func OpenFolder(root string, threads int, memoryLimit int64) (*Database, error) {
-	pool := memory.NewPool(memoryLimit)
-	files, err := folder.New(folder.Options{Name: DefaultName, Root: root, Cache: cache.New(pool), Pool: pool, Threads: threads})
-	if err != nil {
-		return nil, err
-	}
-	return &Database{Catalog: files, Engine: vexec.NewEngine(threads, pool), Memory: pool}, nil
+	return NewDatabase(threads, memoryLimit, func(r catalog.Resources) (*mount.Set, error) {
+		files, err := folder.New(folder.Options{Name: DefaultName, Root: root, Cache: r.Cache, Pool: r.Pool, Threads: r.Threads})
+		if err != nil {
+			return nil, err
+		}
+		return mount.NewSet(mount.Member{Catalog: files})
+	})
 }
 
 // Shape says how a result's rows are to be sent.
@@ -78,7 +94,9 @@ type Output interface {
 
 // Client is who a session serves.
 type Client struct {
-	User     string
+	User string
+	// Database names a catalog. It is empty for the default one.
+	Database string
 	PID      int32
 	Settings map[string]string
 	Output   Output
@@ -91,6 +109,7 @@ type Session struct {
 	Settings *settings.Settings
 
 	db          *Database
+	catalog     *mount.View // the one connected to
 	client      Client
 	txn         transaction
 	temp        *temp.Schema
@@ -110,15 +129,25 @@ type Session struct {
 
 // Open starts a session.
 func (d *Database) Open(client Client) (*Session, error) {
-	values, err := settings.New(client.User, client.Settings)
+	home := d.Catalogs.Find(cmp.Or(client.Database, d.Catalogs.Default().Name()))
+	if home == nil {
+		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, client.Database).
+			WithHint(`This server has "%s".`, strings.Join(d.Catalogs.Names(), `", "`))
+	}
+	startup := map[string]string{}
+	if home.Schema != "" {
+		startup["search_path"] = ident.Quote(home.Schema) + ", public"
+	}
+	maps.Copy(startup, client.Settings)
+	values, err := settings.New(client.User, startup)
 	if err != nil {
 		return nil, err
 	}
 	temporary := temp.New(d.Memory)
 	return &Session{
-		Settings: values, db: d, client: client,
+		Settings: values, db: d, catalog: home, client: client,
 		temp:     temporary,
-		counts:   &counts{store: temporary.Begin(d.Catalog.Begin()), current: map[catalog.ID]int64{}},
+		counts:   &counts{store: temporary.Begin(home.Begin()), current: map[catalog.ID]int64{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 	}, nil
 }
@@ -212,7 +241,7 @@ func (s *Session) env() *fn.Env {
 		Zone: get("timezone").Zone, DateStyle: get("datestyle").Text, IntervalStyle: get("intervalstyle").Text,
 		ByteaOutput: get("bytea_output").Text, ExtraFloatDigits: int(get("extra_float_digits").Number),
 		TransactionStart: s.txn.start, StatementStart: s.stepStart,
-		User: s.client.User, Database: s.db.Catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings, Relations: s.relations,
+		User: s.client.User, Database: s.catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings, Relations: s.relations,
 	}
 }
 

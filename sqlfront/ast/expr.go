@@ -146,8 +146,8 @@ type Subquery struct {
 // EXTRACT and AT TIME ZONE, are calls of the functions behind them.
 type Call struct {
 	At
-	Schema, Name string
-	Args         []Expr
+	Catalog, Schema, Name string
+	Args                  []Expr
 	// ArgNames names the last len(ArgNames) arguments.
 	ArgNames                 []string
 	Star, Distinct, Variadic bool

@@ -8,12 +8,19 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/folder"
+	"github.com/ursusd/ursusd/catalog/mount"
 	"github.com/ursusd/ursusd/server"
+	"github.com/ursusd/ursusd/server/config"
 	"github.com/ursusd/ursusd/server/session"
 	"github.com/ursusd/ursusd/test/sqlfile"
 )
@@ -39,12 +46,46 @@ func Serve(t testing.TB, dir string, certificate *tls.Certificate) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s := serve(t, db, certificate)
+	s.Dir = dir
+	return s
+}
+
+// Configured serves what a config file with this text names. Relative paths start from Dir, which is new.
+func Configured(t testing.TB, text string, drivers ...catalog.Driver) *Server {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "ursusd.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := config.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	db, err := session.NewDatabase(Threads, 2<<30, func(r catalog.Resources) (*mount.Set, error) { return file.Open(r, append(drivers, folder.Local)) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := serve(t, db, nil)
+	s.Dir = file.Dir
+	return s
+}
+
+// At returns the server with a URL that connects to another of its catalogs.
+func (s *Server) At(catalog string) *Server {
+	at := *s
+	at.URL = s.URL[:strings.LastIndex(s.URL, "/")+1] + catalog
+	return &at
+}
+
+func serve(t testing.TB, db *session.Database, certificate *tls.Certificate) *Server {
+	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Dir: dir, Address: listener.Addr().String(), Password: rand.Text(), Database: db}
-	s.URL = fmt.Sprintf("postgres://ursus:%s@%s/ursus", s.Password, s.Address)
+	s := &Server{Address: listener.Addr().String(), Password: rand.Text(), Database: db}
+	s.URL = fmt.Sprintf("postgres://ursus:%s@%s/%s", s.Password, s.Address, db.Catalogs.Default().Name())
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() {

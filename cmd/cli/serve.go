@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -63,11 +63,11 @@ func (o *options) credentials(needTLS bool) (config server.Config, err error) {
 
 // greet says how to connect. The password itself goes only to a terminal, never to a log.
 func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.Config) {
-	link := url.URL{Scheme: "postgres", User: url.User(config.User), Host: address.String(), Path: config.Database.Catalog.Name()}
+	link := url.URL{Scheme: "postgres", User: url.User(config.User), Host: address.String(), Path: config.Database.Catalogs.Default().Name()}
 	if address.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", address.Port)
 	}
-	details := []any{"address", address, "data", o.data, "threads", o.threads}
+	details := []any{"address", address, "catalogs", strings.Join(config.Database.Catalogs.Names(), ","), "threads", o.threads}
 	if config.Certificate != nil {
 		link.RawQuery = "sslmode=require"
 		details = append(details, "certificate_sha256", fmt.Sprintf("%x", sha256.Sum256(config.Certificate.Certificate[0])))

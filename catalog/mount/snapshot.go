@@ -1,0 +1,158 @@
+package mount
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+// snapshot takes one of another catalog when that is first named.
+type snapshot struct {
+	*transaction
+	// mu is held by each method, as the transaction's is, and for the same reason.
+	mu     sync.Mutex
+	taken  map[*View]catalog.Snapshot
+	tables map[catalog.Key]*catalog.Table
+	// objects is nil until listed, and again once another snapshot has been taken.
+	objects    []*catalog.Object
+	translated map[*catalog.Object]*catalog.Object
+}
+
+func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapshot, error) {
+	for _, p := range t.begun() {
+		p.stale = p.stale || fresh
+		p.named = p.named && !fresh
+	}
+	return t.snapshot(ctx)
+}
+
+func (t *transaction) snapshot(ctx context.Context) (*snapshot, error) {
+	s := &snapshot{
+		transaction: t, taken: map[*View]catalog.Snapshot{}, tables: map[catalog.Key]*catalog.Table{},
+		translated: map[*catalog.Object]*catalog.Object{},
+	}
+	_, err := s.of(ctx, t.view)
+	for v, p := range t.begun() {
+		if p.named && err == nil {
+			_, err = s.of(ctx, v)
+		}
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *snapshot) of(ctx context.Context, v *View) (catalog.Snapshot, error) {
+	if taken := s.taken[v]; taken != nil {
+		return taken, nil
+	}
+	p := s.in(v)
+	taken, err := p.Snapshot(ctx, p.stale)
+	if err != nil {
+		return nil, pgerr.From(err).In(`opening catalog "` + v.Name() + `"`)
+	}
+	s.taken[v], s.objects, p.stale, p.named = taken, nil, false, true
+	return taken, nil
+}
+
+func (s *snapshot) Locate(ctx context.Context, name, schema string) (catalog.Place, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	from := s.view
+	if name != "" {
+		if from = s.view.set.Find(name); from == nil {
+			return catalog.Place{}, catalog.ErrNoCatalog
+		}
+	}
+	target := from.Resolve(schema)
+	home, place := s.view.set.Find(target.Catalog), catalog.Place{Schema: s.view.nameOf(target)}
+	if place.Implied = target.Schema == home.Schema && schema != ""; home == s.view {
+		return place, nil
+	}
+	other, err := s.of(ctx, home)
+	if err != nil {
+		return place, err
+	}
+	schemas, err := other.Schemas(ctx)
+	place.Implied = place.Implied || slices.Contains(schemas, target.Schema) || from.Mounts[schema] == target
+	return place, err
+}
+
+func (s *snapshot) Schemas(ctx context.Context) ([]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	names, err := s.taken[s.view].Schemas(ctx)
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !s.view.owns(name) })
+	names = slices.AppendSeq(names, maps.Keys(s.view.Mounts))
+	slices.Sort(names)
+	return names, err
+}
+
+func (s *snapshot) Tables(ctx context.Context, schema string) ([]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.route(schema)
+	home, err := s.of(ctx, c.to)
+	if err != nil {
+		return nil, err
+	}
+	return home.Tables(ctx, c.schema(schema))
+}
+
+func (s *snapshot) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key, c := catalog.Key{Schema: schema, Name: name}, s.route(schema)
+	if t := s.tables[key]; t != nil {
+		return t, nil
+	}
+	home, err := s.of(ctx, c.to)
+	if err != nil {
+		return nil, err
+	}
+	t, err := home.Table(ctx, c.schema(schema), name)
+	if t == nil || err != nil {
+		return nil, err
+	}
+	t = crossing{c.to, s.view}.table(t)
+	s.tables[key], s.foundIn[t.ID] = t, c.to
+	return t, nil
+}
+
+func (s *snapshot) Objects() []*catalog.Object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.view.set.views) == 1 {
+		return s.taken[s.view].Objects()
+	} else if s.objects != nil {
+		return s.objects
+	}
+	for _, v := range s.view.set.views {
+		if s.taken[v] == nil {
+			continue
+		}
+		for _, o := range s.taken[v].Objects() {
+			if !v.owns(schemaOf(o)) {
+				continue // a mount hides it
+			} else if s.translated[o] == nil {
+				s.translated[o] = s.arrived(v, o)
+			}
+			s.objects = append(s.objects, s.translated[o])
+		}
+	}
+	return s.objects
+}
+
+func (s *snapshot) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, taken := range s.taken {
+		taken.Close()
+	}
+}

@@ -1,0 +1,92 @@
+// Package cli is the command line of ursusd, for any program that links its own types of catalog in.
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/pprof"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/folder"
+	"github.com/ursusd/ursusd/server/session"
+)
+
+type options struct {
+	drivers []catalog.Driver
+
+	data, config, listen, state, memoryLimit, cpuProfile, format string
+	threads                                                      int
+}
+
+// Main runs the command and exits if it fails. A config file may name "local", and the type of any of the drivers.
+func Main(drivers ...catalog.Driver) {
+	if err := newCommand(drivers...).Execute(); err != nil {
+		printError(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func newCommand(drivers ...catalog.Driver) *cobra.Command {
+	o := options{drivers: append([]catalog.Driver{folder.Local}, drivers...)}
+	root := &cobra.Command{
+		Use: "ursusd", Short: "Serve a folder, a bucket or a lakehouse catalog to PostgreSQL clients",
+		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return o.withDatabase(cmd, func(db *session.Database) error { return o.serve(cmd, db) })
+		},
+	}
+	configDir, _ := os.UserConfigDir()
+	if configDir != "" {
+		configDir = filepath.Join(configDir, "ursusd")
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&o.data, "data", "./data", "the `folder` of tables")
+	flags.StringVar(&o.config, "config", "", "a `file` that names the catalogs, in place of --data")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:5433", "the `address` to serve; beyond loopback, TLS is required")
+	flags.StringVar(&o.state, "state", configDir, "the `folder` for the password and the TLS certificate")
+	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads that run queries")
+	flags.StringVar(&o.memoryLimit, "memory-limit", "", "a `size` such as 4GB (default 60% of the machine's or cgroup's memory)")
+	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`")
+	flags.Lookup("cpuprofile").Hidden = true
+
+	sql := &cobra.Command{
+		Use: "sql 'SQL'", Short: "Run statements with no server or client; - reads them from standard input",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return o.withDatabase(cmd, func(db *session.Database) error { return o.runSQL(cmd, db, args[0]) })
+		},
+	}
+	sql.Flags().StringVar(&o.format, "format", "table", "table, csv or json")
+	root.AddCommand(sql)
+	return root
+}
+
+func (o *options) withDatabase(cmd *cobra.Command, work func(*session.Database) error) error {
+	if o.threads < 1 || o.threads > 1024 {
+		return errors.New("--threads must be from 1 to 1024")
+	}
+	budget, err := limitMemory(o.memoryLimit)
+	if err != nil {
+		return err
+	}
+	if o.cpuProfile != "" {
+		file, err := os.Create(o.cpuProfile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	db, err := o.openDatabase(cmd, budget)
+	if err != nil {
+		return err
+	}
+	return work(db)
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/mount"
+	"github.com/ursusd/ursusd/server/config"
+	"github.com/ursusd/ursusd/server/session"
+)
+
+// openDatabase opens what --config or else --data names.
+func (o *options) openDatabase(cmd *cobra.Command, budget int64) (*session.Database, error) {
+	dataGiven := cmd.Flags().Changed("data")
+	if o.config == "" {
+		// The default folder need not exist, so that a query with no table runs anywhere.
+		if info, err := os.Stat(o.data); err == nil && !info.IsDir() {
+			return nil, fmt.Errorf("--data: %s is not a folder", o.data)
+		} else if err != nil && (dataGiven || !errors.Is(err, fs.ErrNotExist)) {
+			return nil, fmt.Errorf("--data: %w", err)
+		}
+		return session.OpenFolder(o.data, o.threads, budget)
+	} else if dataGiven {
+		return nil, errors.New("--data and --config cannot both be given")
+	}
+	file, err := config.Load(o.config)
+	if err != nil {
+		return nil, err
+	}
+	db, err := session.NewDatabase(o.threads, budget, func(r catalog.Resources) (*mount.Set, error) { return file.Open(r, o.drivers) })
+	if err != nil {
+		return nil, err
+	}
+	db.ComputeThreads = file.ComputeThreads
+	return db, nil
+}
