@@ -21,10 +21,14 @@ type Object interface {
 
 // Store is a tree of files, named by slash-separated paths from its root. It is safe for concurrent use.
 type Store interface {
-	// List returns the names in a directory, sorted.
-	List(ctx context.Context, dir string) ([]string, error)
+	// List returns the files and directories in a directory, sorted, with only Path and IsDir. One that does not exist is empty.
+	List(ctx context.Context, dir string) ([]Entry, error)
+	// HasDir reports whether a directory exists. It is false if that cannot be told.
+	HasDir(ctx context.Context, dir string) bool
 	// Open is for files that are never written over. It fails with SQLSTATE 58P01 if there is no such file.
 	Open(ctx context.Context, path string) (Object, error)
+	// OpenLoose is Open for a file outside any table format, which its owner may write over.
+	OpenLoose(ctx context.Context, path string) (Object, error)
 }
 
 // Content is the bytes of a file, in pieces.
@@ -34,6 +38,8 @@ type Content [][]byte
 // store offers. Every change is atomic, and durable by the time that it returns.
 type WritableStore interface {
 	Store
+	// Reader returns the store for one snapshot's reads, until release. It may hold files open, and remember what it has listed.
+	Reader() (_ Store, release func())
 	// Create fails with SQLSTATE 58P02 if the file exists. After any other error it may or may not.
 	Create(ctx context.Context, path string, content Content) error
 	// Copy makes each file at to[i], unless there is one, a copy of that at from[i].
@@ -49,6 +55,7 @@ type WritableStore interface {
 // Entry is a file in a store.
 type Entry struct {
 	Path     string
+	IsDir    bool
 	Modified time.Time
 }
 

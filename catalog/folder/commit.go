@@ -205,13 +205,14 @@ func (p *commitPlan) claimFolder(o *catalog.Object) (dir string, occupant *delta
 		return leaving.was.Location, occupant, err
 	}
 	dir = path.Join(folderName(o.Schema), folderName(o.Name))
-	if format := p.tableFormat(path.Dir(dir)); format != "" {
+	now := &listing{folder: p.folder, files: p.store}
+	if format := now.tableFormat(p.ctx, path.Dir(dir)); format != "" {
 		return "", nil, pgerr.New(pgerr.DuplicateFile, "the folder of schema %q holds a %s table", o.Schema, format)
 	}
 	if occupant, err = p.latest(dir); err != nil || occupant != nil {
 		return "", nil, cmp.Or(err, conflict(o, "created"))
 	}
-	if files, err := p.list(dir); err != nil || slices.ContainsFunc(files, func(e entry) bool { return !e.isDir }) {
+	if files, err := now.list(p.ctx, dir); err != nil || slices.ContainsFunc(files, func(e entry) bool { return !e.isDir }) {
 		return "", nil, cmp.Or[error](err, pgerr.New(pgerr.DuplicateFile, "folder %q holds other data files", dir))
 	}
 	return dir, nil, nil

@@ -1,18 +1,15 @@
 package folder
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/delta"
-	"github.com/ursusd/ursusd/storage/local"
 )
 
 const (
@@ -26,30 +23,16 @@ type entry struct {
 	isDir bool
 }
 
-func (f *folder) pathOf(relative string) string {
-	return filepath.Join(f.Root, filepath.FromSlash(relative))
-}
-
 // list returns the directories and data files in dir, sorted.
-func (f *folder) list(dir string) ([]entry, error) {
-	found, err := os.ReadDir(f.pathOf(dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, local.Failure(err, dir)
-	}
-	var entries []entry
+func (l *listing) list(ctx context.Context, dir string) (entries []entry, err error) {
+	found, err := l.files.List(ctx, dir)
 	for _, e := range found {
-		relative, mode := path.Join(dir, e.Name()), e.Type()
-		if mode&fs.ModeSymlink != 0 {
-			if target, err := os.Stat(f.pathOf(relative)); err == nil {
-				mode = target.Mode()
-			}
-		}
-		hidden := strings.HasPrefix(e.Name(), ".") || strings.HasPrefix(e.Name(), "_")
-		if !hidden && (mode.IsDir() || mode.IsRegular() && formatOf(relative) != "" && !delta.IsOurs(relative)) {
-			entries = append(entries, entry{relative, mode.IsDir()})
+		hidden := strings.HasPrefix(path.Base(e.Path), ".") || strings.HasPrefix(path.Base(e.Path), "_")
+		if !hidden && (e.IsDir || formatOf(e.Path) != "" && !delta.IsOurs(e.Path)) {
+			entries = append(entries, entry{e.Path, e.IsDir})
 		}
 	}
-	return entries, nil
+	return entries, err
 }
 
 var formats = map[string]string{".parquet": parquetFormat, ".csv": "CSV", ".ndjson": "NDJSON"}
@@ -57,12 +40,12 @@ var formats = map[string]string{".parquet": parquetFormat, ".csv": "CSV", ".ndjs
 func formatOf(file string) string { return formats[strings.ToLower(path.Ext(file))] }
 
 // tableFormat names the format whose log a directory has. Its data files alone would give wrong rows.
-func (f *folder) tableFormat(dir string) string {
-	if _, err := os.Stat(f.pathOf(path.Join(dir, delta.LogDir))); err == nil {
+func (l *listing) tableFormat(ctx context.Context, dir string) string {
+	if l.files.HasDir(ctx, path.Join(dir, delta.LogDir)) {
 		return deltaFormat
 	}
-	metadata, _ := os.ReadDir(filepath.Join(f.pathOf(dir), "metadata"))
-	if slices.ContainsFunc(metadata, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".metadata.json") }) {
+	metadata, _ := l.files.List(ctx, path.Join(dir, "metadata"))
+	if slices.ContainsFunc(metadata, func(e storage.Entry) bool { return strings.HasSuffix(e.Path, ".metadata.json") }) {
 		return "Iceberg"
 	}
 	return ""
@@ -82,30 +65,31 @@ func (c claims) add(e entry) {
 // listing is what one view has found in the root. A name from a query is only ever compared with it.
 type listing struct {
 	*folder
+	files storage.Store
 	// schemas has nil for each one whose directory has not been listed.
 	schemas  map[string]claims
 	topLevel []entry
 }
 
-func (l *listing) listRoot() error {
+func (l *listing) listRoot(ctx context.Context) error {
 	if l.schemas != nil {
 		return nil
 	}
-	entries, err := l.list(".")
+	entries, err := l.list(ctx, ".")
 	if err != nil {
 		return err
 	}
 	l.schemas, l.topLevel = map[string]claims{defaultSchema: nil}, entries
 	for _, e := range entries {
-		if e.isDir && l.tableFormat(e.path) == "" {
+		if e.isDir && l.tableFormat(ctx, e.path) == "" {
 			l.schemas[e.path] = nil
 		}
 	}
 	return nil
 }
 
-func (l *listing) schema(name string) (claims, error) {
-	if err := l.listRoot(); err != nil {
+func (l *listing) schema(ctx context.Context, name string) (claims, error) {
+	if err := l.listRoot(ctx); err != nil {
 		return nil, err
 	}
 	tables, exists := l.schemas[name]
@@ -118,7 +102,7 @@ func (l *listing) schema(name string) (claims, error) {
 		if isSchema = isSchema && top.isDir; !isSchema && name == defaultSchema {
 			tables.add(top)
 		} else if isSchema && top.path == name {
-			entries, err := l.list(top.path)
+			entries, err := l.list(ctx, top.path)
 			if err != nil {
 				return nil, err
 			}

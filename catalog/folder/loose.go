@@ -16,10 +16,10 @@ import (
 const maxDepth = 16
 
 // dataFiles appends the files at e, which are in no table format, in the order of their paths.
-func (f *folder) dataFiles(files []string, e entry) ([]string, error) {
+func (f *listing) dataFiles(ctx context.Context, files []string, e entry) ([]string, error) {
 	format := formatOf(e.path)
 	if e.isDir {
-		format = f.tableFormat(e.path)
+		format = f.tableFormat(ctx, e.path)
 	}
 	switch {
 	case format == deltaFormat:
@@ -32,9 +32,9 @@ func (f *folder) dataFiles(files []string, e entry) ([]string, error) {
 		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "%q is more than %d folders deep", e.path, maxDepth)
 	}
 	before := len(files)
-	entries, err := f.list(e.path)
+	entries, err := f.list(ctx, e.path)
 	for i := 0; err == nil && i < len(entries); i++ {
-		files, err = f.dataFiles(files, entries[i])
+		files, err = f.dataFiles(ctx, files, entries[i])
 	}
 	if len(files) > before && strings.Contains(path.Base(e.path), "=") {
 		return nil, pgerr.Unsupported("Hive partitioning, as in %q,", e.path)
@@ -44,7 +44,7 @@ func (f *folder) dataFiles(files []string, e entry) ([]string, error) {
 
 // openLoose returns the table of the plain files at e, or nil if there are none.
 func (v *view) openLoose(ctx context.Context, e entry) (storage.Source, error) {
-	files, err := v.dataFiles(nil, e)
+	files, err := v.dataFiles(ctx, nil, e)
 	if len(files) == 0 {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (v *view) openLoose(ctx context.Context, e entry) (storage.Source, error) {
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		file, err := v.files.OpenLoose(name)
+		file, err := v.files.OpenLoose(ctx, name)
 		if err != nil {
 			return nil, err
 		}

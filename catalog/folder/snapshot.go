@@ -39,8 +39,8 @@ func (s *snapshot) Close() {
 	}
 }
 
-func (s *snapshot) Schemas(context.Context) ([]string, error) {
-	err := s.listRoot()
+func (s *snapshot) Schemas(ctx context.Context) ([]string, error) {
+	err := s.listRoot(ctx)
 	names := map[string]bool{}
 	for name := range s.schemas {
 		names[name] = true
@@ -74,8 +74,8 @@ func (s *snapshot) isSpokenFor(e entry) bool {
 	return s.state.ByLocation[e.path] != nil
 }
 
-func (s *snapshot) Tables(_ context.Context, schema string) (names []string, err error) {
-	found, err := s.schema(schema)
+func (s *snapshot) Tables(ctx context.Context, schema string) (names []string, err error) {
+	found, err := s.schema(ctx, schema)
 	for name, entries := range found {
 		if slices.ContainsFunc(entries, func(e entry) bool { return !s.isSpokenFor(e) }) {
 			names = append(names, name)
@@ -113,7 +113,7 @@ func (s *snapshot) Table(ctx context.Context, schema, name string) (t *catalog.T
 
 // find looks in storage for a table that has no record.
 func (s *snapshot) find(ctx context.Context, schema, name string) (*catalog.Table, error) {
-	found, err := s.schema(schema)
+	found, err := s.schema(ctx, schema)
 	entries := slices.DeleteFunc(slices.Clone(found[name]), s.isSpokenFor)
 	switch {
 	case len(entries) == 0:
@@ -127,7 +127,7 @@ func (s *snapshot) find(ctx context.Context, schema, name string) (*catalog.Tabl
 	for s.objects.ByID[o.ID] != nil {
 		o.ID++
 	}
-	if e.isDir && s.tableFormat(e.path) == deltaFormat {
+	if e.isDir && s.tableFormat(ctx, e.path) == deltaFormat {
 		return s.openDelta(ctx, o)
 	}
 	if s.loose[e] == nil {

@@ -169,7 +169,7 @@ func TestVacuumKeepsWhatHistoryNeeds(t *testing.T) {
 	orphan, longAgo := "s/a/ursusd-00000000-0000-0000-0000-000000000000.parquet", time.Now().AddDate(0, 0, -8)
 	must(t, c.store.Create(ctx, orphan, nil))
 	for _, name := range filesIn(t, c, "s/a") {
-		must(t, os.Chtimes(c.pathOf(name), longAgo, longAgo))
+		must(t, os.Chtimes(filepath.Join(c.Root, name), longAgo, longAgo))
 	}
 	must(t, commit(c, vacuum))
 	must(t, commit(c, vacuum))

@@ -8,25 +8,25 @@ import (
 	"github.com/ursusd/ursusd/catalog/journal"
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/delta"
-	"github.com/ursusd/ursusd/storage/local"
 )
 
 // view is what was committed at one moment. It reads each table when first asked, as of that moment.
 type view struct {
 	listing
-	state  *journal.State
-	files  *local.Store
-	deltas map[string]*delta.Version
-	loose  map[entry]storage.Source
-	users  atomic.Int32
+	state      *journal.State
+	closeFiles func()
+	deltas     map[string]*delta.Version
+	loose      map[entry]storage.Source
+	users      atomic.Int32
 }
 
 func (f *folder) newView(ctx context.Context) (*view, error) {
 	state, err := f.journal.Current(ctx)
 	v := &view{
-		listing: listing{folder: f}, state: state, files: &local.Store{Root: f.Root, Hold: true},
+		listing: listing{folder: f}, state: state,
 		deltas: map[string]*delta.Version{}, loose: map[entry]storage.Source{},
 	}
+	v.files, v.closeFiles = f.store.Reader()
 	return v.retain(), err
 }
 
@@ -37,7 +37,7 @@ func (v *view) retain() *view {
 
 func (v *view) release() {
 	if v != nil && v.users.Add(-1) == 0 {
-		v.files.Close()
+		v.closeFiles()
 	}
 }
 

@@ -137,14 +137,14 @@ func (j *Journal) follow(ctx context.Context, s *State) (*State, error) {
 
 // reload starts again from the last entry that holds the whole state, and reports whether that changed anything.
 func (j *Journal) reload(ctx context.Context) (moved bool, err error) {
-	names, err := j.store.List(ctx, entriesDir)
-	if err != nil && !storage.IsMissing(err) {
+	files, err := j.store.List(ctx, entriesDir)
+	if err != nil {
 		return false, err
 	}
 	start, listed := emptyState(), false
-	for _, name := range slices.Backward(names) {
+	for _, file := range slices.Backward(files) {
 		var number int64
-		if _, err := fmt.Sscanf(name, "%d.json", &number); err != nil || entryPath(number) != path.Join(entriesDir, name) {
+		if _, err := fmt.Sscanf(path.Base(file.Path), "%d.json", &number); err != nil || entryPath(number) != file.Path {
 			continue
 		}
 		e, identity, err := j.read(ctx, number)

@@ -150,13 +150,14 @@ var logName = regexp.MustCompile(`^(\d{20})\.(?:json|(checkpoint)\.(?:parquet|\d
 
 // loadCheckpoint applies the newest complete checkpoint, if there is one, and returns the last version in the log.
 func (r *replay) loadCheckpoint(upTo int64) (last int64, err error) {
-	names, err := r.store.List(r.ctx, path.Join(r.dir, LogDir))
-	if err != nil && !storage.IsMissing(err) {
+	files, err := r.store.List(r.ctx, path.Join(r.dir, LogDir))
+	if err != nil {
 		return 0, err
 	}
 	last = -1
 	parts := map[string][]string{}
-	for _, name := range slices.Backward(names) {
+	for _, file := range slices.Backward(files) {
+		name := path.Base(file.Path)
 		match := logName.FindStringSubmatch(name)
 		if match == nil {
 			continue

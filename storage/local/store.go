@@ -2,7 +2,9 @@ package local
 
 import (
 	"context"
+	"io/fs"
 	"os"
+	"path"
 	"sync"
 
 	"github.com/ursusd/ursusd/storage"
@@ -22,16 +24,35 @@ type Store struct {
 }
 
 // List implements storage.Store.
-func (s *Store) List(_ context.Context, dir string) ([]string, error) {
-	entries, err := os.ReadDir(s.pathOf(dir))
-	if err != nil {
+func (s *Store) List(_ context.Context, dir string) (entries []storage.Entry, err error) {
+	found, err := os.ReadDir(s.pathOf(dir))
+	if err != nil && !storage.IsMissing(Failure(err, dir)) {
 		return nil, Failure(err, dir)
 	}
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name()
+	for _, e := range found {
+		name, mode := path.Join(dir, e.Name()), e.Type()
+		if mode&fs.ModeSymlink != 0 {
+			if target, err := os.Stat(s.pathOf(name)); err == nil {
+				mode = target.Mode()
+			}
+		}
+		if mode.IsDir() || mode.IsRegular() {
+			entries = append(entries, storage.Entry{Path: name, IsDir: mode.IsDir()})
+		}
 	}
-	return names, nil
+	return entries, nil
+}
+
+// HasDir implements storage.Store.
+func (s *Store) HasDir(_ context.Context, dir string) bool {
+	info, err := os.Stat(s.pathOf(dir))
+	return err == nil && info.IsDir()
+}
+
+// Reader implements storage.WritableStore.
+func (s *Store) Reader() (storage.Store, func()) {
+	reader := &Store{Root: s.Root, Hold: true}
+	return reader, reader.Close
 }
 
 // Open implements storage.Store.
@@ -43,13 +64,14 @@ func (s *Store) Open(_ context.Context, path string) (storage.Object, error) {
 	return file, nil
 }
 
-// OpenLoose is Open for a file outside any table format, which its owner may write over.
-func (s *Store) OpenLoose(path string) (*File, error) {
+// OpenLoose implements storage.Store.
+func (s *Store) OpenLoose(_ context.Context, path string) (storage.Object, error) {
 	file, err := s.open(path)
-	if err == nil {
-		file.distrust()
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	file.distrust()
+	return file, nil
 }
 
 func (s *Store) open(path string) (*File, error) {
