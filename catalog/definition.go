@@ -5,7 +5,7 @@ import "github.com/ursusd/ursusd/internal/types"
 // Definition is the part of an object that only SQL gives a meaning. A catalog just keeps it.
 // Expressions and queries are SQL text.
 type Definition struct {
-	Owner   string `json:"owner,omitempty"`
+	Access
 	Comment string `json:"comment,omitempty"`
 	// View is the SELECT of a view or a materialized view.
 	View string `json:"view,omitempty"`
@@ -81,6 +81,8 @@ type Function struct {
 	Result types.Type `json:"result"`
 	IsSet  bool       `json:"isSet,omitempty"`
 	Strict bool       `json:"strict,omitempty"`
+	// AsOwner is SECURITY DEFINER.
+	AsOwner bool `json:"asOwner,omitempty"`
 	// Body is one query.
 	Body string `json:"body"`
 }

@@ -30,6 +30,12 @@ func FoundID(schema, name string) ID {
 	return ID(1<<30 | h.Sum32()>>2)
 }
 
+// IsFound reports whether FoundID gave the ID.
+func (id ID) IsFound() bool { return id>>30 == 1 }
+
+// IsReserved reports whether the ID is that of one of the server's own objects.
+func (id ID) IsReserved() bool { return id != 0 && id < firstID }
+
 // TempSchema holds a connection's temporary objects.
 const TempSchema = "pg_temp"
 
@@ -38,6 +44,7 @@ type Kind string
 
 // The kinds.
 const (
+	KindDatabase         Kind = "database" // never recorded: it only stands for a catalog
 	KindSchema           Kind = "schema"
 	KindTable            Kind = "table"
 	KindView             Kind = "view"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
@@ -80,6 +81,7 @@ func PlanChange(ctx context.Context, m *ast.Modify, c Context) (_ *Change, err e
 	outer, with := b.openWith(&m.With, &scope{level: &level{}})
 	ch := b.newChanger(b.findTable(m.Table, outer), outer)
 	ch.alias, ch.with = m.Alias, with
+	ch.requireOn(ch.Table, access.AllOn(catalog.KindTable))
 	ch.checkChangeable(m.Verb)
 	switch m.Verb {
 	case "INSERT":
@@ -97,6 +99,7 @@ func PlanFill(ctx context.Context, table *catalog.Table, rows *plan.Query, c Con
 	defer catch(&err)
 	b := newBinder(ctx, c)
 	b.ids.Next, b.params = rows.NextID, rows.Params
+	b.Trusted = true // the caller has just made the table, or owns it
 	ch := b.newChanger(table, &scope{level: &level{}})
 	ch.build(rows.Root, ch.inserting(plan.Refs(rows.Root.Columns())))
 	return ch.Change, nil
@@ -124,6 +127,9 @@ type changer struct {
 	groups    []*expr.Expr
 	returning []namedExpr
 	parsed    map[string]ast.Expr
+	// named has the table's columns that the statement can name, and keyNamed says that it names a constraint.
+	named    expr.ColumnSet
+	keyNamed bool
 }
 
 func (b *binder) newChanger(table *catalog.Table, outer *scope) *changer {
@@ -156,6 +162,7 @@ func (c *changer) scan() (node plan.Node, fields []plan.Column, rowID *expr.Expr
 
 // target names columns as the statement names its table.
 func (c *changer) target(columns []plan.Column) *item {
+	c.named.AddUsed(plan.Refs(columns)...)
 	it := c.newItem(c.scope, c.Table.Name, ast.Alias{Name: c.alias}, columns)
 	if it.table = c.Table.Name; c.alias == "" {
 		it.schema = c.Table.Schema
@@ -256,6 +263,7 @@ func (c *changer) build(node plan.Node, arms ...arm) {
 	for _, a := range arms {
 		c.Does |= a.action
 	}
+	c.requireForChange(arms)
 	node, pick := c.choose(node, arms)
 	values := make([]*expr.Expr, len(c.row))
 	for i, column := range c.row {

@@ -19,6 +19,7 @@ func (c *changer) onConflict(on *ast.Conflict, node plan.Node, insert arm) (plan
 	proposed := c.columnsFor(c.Table.Fields)
 	node, insert.row = c.generate(node, proposed, insert.row), plan.Refs(proposed)
 	arbiters := c.arbiters(on)
+	c.keyNamed = on.Constraint != "" || on.Keys != nil
 	ordinal := c.ids.Ranking("row_number")
 	if several {
 		node = &plan.Window{Input: node, Calls: []plan.WindowCall{ordinal}}

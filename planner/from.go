@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
@@ -77,6 +78,7 @@ func (b *binder) namedTable(t *ast.NamedTable, s *scope) source {
 		node, columns = b.readCTE(c, t.Name.Pos, s)
 	} else {
 		table := b.findTable(t.Name, s)
+		b.requireOn(table, catalog.Select)
 		node, schema = b.read(table, t.Name.Pos), cmp.Or(t.Name.Schema, table.Schema)
 		columns = b.boundColumns(t.Name, table, node.Columns())
 	}
@@ -113,6 +115,12 @@ func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
 	}
 	for _, schema := range schemas {
 		table, err := b.Catalog.Table(b.ctx, schema, name.Name)
+		if table == nil || !access.IsSystem(table.Object) {
+			b.checkSchema(schema, name)
+		}
+		if err != nil && b.ctx.Err() == nil && !b.knowable()(schema, name.Name) {
+			err = access.Denied(access.FoundTable(schema, name.Name))
+		}
 		check(err, name.Pos)
 		if table != nil {
 			return table
@@ -145,10 +153,13 @@ func (b *binder) tableNames(missing ast.TableName, searched []string, s *scope) 
 		}
 	}
 	all, _ := b.Catalog.Schemas(b.ctx)
+	knowable := b.knowable()
 	for _, schema := range slices.Concat(searched, all) {
 		tables, _ := b.Catalog.Tables(b.ctx, schema)
 		for _, table := range tables {
-			if missing.Schema != "" || !slices.Contains(searched, schema) {
+			if !knowable(schema, table) {
+				continue
+			} else if missing.Schema != "" || !slices.Contains(searched, schema) {
 				table = schema + "." + table
 			}
 			names = append(names, table)

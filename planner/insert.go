@@ -53,6 +53,7 @@ func PlanCopy(ctx context.Context, table *catalog.Table, s *ast.Copy, rows stora
 	defer catch(&err)
 	ch := newBinder(ctx, c).newChanger(table, &scope{level: &level{}})
 	ch.checkChangeable("COPY FROM")
+	ch.requireOn(table, catalog.Insert)
 	columns := ch.columnsFor(rows.Fields())
 	last := len(columns) - 1
 	input := &catalog.Table{Object: &catalog.Object{Name: "stdin"}, Fields: rows.Fields(), Source: rows}
@@ -149,8 +150,8 @@ func (b *binder) valuesOrDefaults(row []ast.Expr, s *scope) []*expr.Expr {
 func (c *changer) field(name string, pos int) int {
 	i := slices.IndexFunc(c.Table.Fields, func(f types.Field) bool { return f.Name == name })
 	if i < 0 {
-		panic(suggesting(errorAt(pos, pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, c.Table.Name),
-			"column", name, mapped(c.Table.Fields, func(f types.Field) string { return f.Name })))
+		panic(c.discreet(suggesting(errorAt(pos, pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, c.Table.Name),
+			"column", name, mapped(c.Table.Fields, func(f types.Field) string { return f.Name }))))
 	}
 	return i
 }

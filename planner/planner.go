@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -28,6 +29,12 @@ type Context struct {
 	Env     *fn.Env
 	// ParamTypes gives the types of the first parameters. One with OID 0 is inferred.
 	ParamTypes []types.Type
+	// Actor is whose privileges are checked. With none, nothing is.
+	Actor *access.Actor
+	// Describing says that the plan will not run, and so needs no privilege.
+	Describing bool
+	// Trusted says that the server wrote the statement, whose own relations need no privilege.
+	Trusted bool
 }
 
 // Plan plans a query as it was written.
@@ -83,6 +90,8 @@ type binder struct {
 	// functions is nil until the first call is bound.
 	functions map[string][]*catalog.Object
 	recording *recording // or nil
+	// denied is the first privilege found missing.
+	denied error
 }
 
 func newBinder(ctx context.Context, c Context) *binder {
@@ -94,6 +103,7 @@ func newBinder(ctx context.Context, c Context) *binder {
 }
 
 func (b *binder) finish(root plan.Node) *plan.Query {
+	b.checkDenied()
 	for i, t := range b.params {
 		if undetermined(t) {
 			fail(0, pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)

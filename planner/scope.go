@@ -206,7 +206,7 @@ func (b *binder) column(ref *ast.Column, s *scope) *expr.Expr {
 		if e := it.find(name, ref.Pos()); e != nil {
 			return e
 		}
-		panic(withColumnHints(errorAt(ref.Pos(), pgerr.UndefinedColumn, "column %s.%s does not exist", it.name, name), name, []*item{it}))
+		panic(b.discreet(withColumnHints(errorAt(ref.Pos(), pgerr.UndefinedColumn, "column %s.%s does not exist", it.name, name), name, []*item{it})))
 	}
 	var visible []*item
 	for outer := s; outer != nil; outer = outer.parent {
@@ -218,7 +218,7 @@ func (b *binder) column(ref *ast.Column, s *scope) *expr.Expr {
 	if it := s.findItem(ref.Names, ref.Pos()); it != nil {
 		return b.wholeRow(it)
 	}
-	panic(withColumnHints(errorAt(ref.Pos(), pgerr.UndefinedColumn, `column "%s" does not exist`, name), name, visible))
+	panic(b.discreet(withColumnHints(errorAt(ref.Pos(), pgerr.UndefinedColumn, `column "%s" does not exist`, name), name, visible)))
 }
 
 // wholeRow is an item's row as one value. It is NULL, not a row of NULLs, where a join pads the item.

@@ -80,6 +80,7 @@ func (b *binder) withSQLFunctions(found []fn.Function, call *ast.Call) []fn.Func
 	schemas := b.Env.SearchPath
 	if call.Schema != "" && b.Catalog != nil {
 		schemas, b.functions = []string{b.locate(nameOf(call))}, nil // another catalog may have brought more
+		b.checkSchema(schemas[0], nameOf(call))
 	}
 	if b.functions == nil && b.Catalog != nil {
 		b.functions = map[string][]*catalog.Object{}
@@ -112,6 +113,7 @@ type inlined struct {
 
 func (b *binder) inlineCall(call *ast.Call, r resolved) inlined {
 	checkPlainCall(call)
+	b.require(b.rights().caller, catalog.Execute, r.fn.(*sqlFunction).object)
 	if recorder := b.recorder(); recorder != nil {
 		called := r.fn.(*sqlFunction).object.Reference()
 		recorder.add(catalog.Binding{Written: written(nameOf(call)), IsFunction: true, Object: called})

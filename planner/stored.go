@@ -19,6 +19,7 @@ type body struct {
 	object   *catalog.Object
 	bindings []catalog.Binding
 	params   []plan.Column
+	rights   rights
 }
 
 // maxBodies bounds how deep views and functions nest, and with that the stack.
@@ -42,7 +43,7 @@ func (b *binder) within(o *catalog.Object, params []plan.Column, pos int, work f
 	case len(b.bodies) == maxBodies:
 		fail(pos, pgerr.StatementTooComplex, "views and functions nest more than %d deep", maxBodies)
 	}
-	b.bodies = append(b.bodies, body{o, o.Bindings, params})
+	b.bodies = append(b.bodies, body{o, o.Bindings, params, b.rightsIn(o)})
 	err := func() (err error) {
 		defer catch(&err)
 		work()

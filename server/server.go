@@ -21,6 +21,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/server/session"
 )
@@ -36,16 +38,18 @@ var errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to 
 
 // Config is what a server needs.
 type Config struct {
-	Database       *session.Database
-	User, Password string
+	Database *session.Database
+	// Password is the first user's, unless ALTER ROLE has set another.
+	Password string
 	// Certificate, if set, makes TLS required.
 	Certificate *tls.Certificate
 }
 
 type server struct {
 	Config
-	accounts *accounts
-	draining atomic.Bool
+	firstVerifier string
+	throttle      throttle
+	draining      atomic.Bool
 
 	mu          sync.Mutex
 	connections map[uint32]*conn // by process ID
@@ -54,11 +58,14 @@ type server struct {
 
 // Serve accepts connections until ctx ends. It then lets running statements finish, for a while, and returns.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
-	accounts, err := newAccounts(config.User, config.Password)
+	s := &server{Config: config, connections: map[uint32]*conn{}}
+	roles, err := config.Database.Roles.Current()
+	if err == nil && config.Password != "" {
+		s.firstVerifier, err = access.NewVerifier(config.Password, saltFor(roles, roles.NameOf(catalog.FirstUser)))
+	}
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	s := &server{Config: config, accounts: accounts, connections: map[uint32]*conn{}}
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 	var running sync.WaitGroup
 	for {

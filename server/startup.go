@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/server/session"
 )
@@ -49,10 +50,11 @@ func (c *conn) start() error {
 	case c.surplus:
 		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
 	}
-	if err := c.authenticate(user); err != nil {
+	role, err := c.authenticate(user)
+	if err != nil {
 		return err
 	}
-	return c.openSession(user, database, parameters)
+	return c.openSession(role.ID, database, parameters)
 }
 
 // negotiate answers requests for encryption and returns the start-up packet that follows them.
@@ -125,7 +127,7 @@ func (c *conn) sendProtocolVersion(extensions []string) {
 	c.out = append(binary.BigEndian.AppendUint32(append(c.out, 'v'), uint32(len(body)+4)), body...)
 }
 
-func (c *conn) openSession(user, database string, parameters map[string]string) error {
+func (c *conn) openSession(role catalog.RoleID, database string, parameters map[string]string) error {
 	settings, err := commandLineSettings(parameters["options"])
 	if err != nil {
 		return err
@@ -141,7 +143,7 @@ func (c *conn) openSession(user, database string, parameters map[string]string) 
 			settings[name] = value
 		}
 	}
-	opened, err := c.server.Database.Open(session.Client{User: user, Database: database, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c})
+	opened, err := c.server.Database.Open(session.Client{Role: role, Database: database, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c})
 	if err != nil {
 		return err
 	}

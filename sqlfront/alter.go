@@ -23,7 +23,7 @@ func (c *converter) alter(n *pg.Node) *ast.Alter {
 		return of(s.ObjectType, s.Relation, s.Object, s.MissingOk, ast.Change{Kind: ast.SetSchema, To: s.Newschema})
 	case *pg.Node_AlterOwnerStmt:
 		s := n.AlterOwnerStmt
-		return of(s.ObjectType, s.Relation, s.Object, false, ast.Change{Kind: ast.SetOwner, To: s.Newowner.Rolename})
+		return of(s.ObjectType, s.Relation, s.Object, false, ast.Change{Kind: ast.SetOwner, Owner: role(s.Newowner)})
 	case *pg.Node_RenameStmt:
 		s := n.RenameStmt
 		kind, change := s.RenameType, ast.Change{Kind: ast.Rename, Name: s.Subname, To: s.Newname}
@@ -65,7 +65,7 @@ func (c *converter) change(s *pg.AlterTableCmd, table string) ast.Change {
 	case pg.AlterTableType_AT_AddConstraint:
 		change.Kind, change.Constraints = ast.AddConstraint, []ast.Constraint{c.constraint(s.Def.GetConstraint(), nil)}
 	case pg.AlterTableType_AT_ChangeOwner:
-		change.Kind, change.To = ast.SetOwner, s.Newowner.Rolename
+		change.Kind, change.Owner = ast.SetOwner, role(s.Newowner)
 	default:
 		var known bool
 		if change.Kind, known = plainChanges[s.Subtype]; !known {

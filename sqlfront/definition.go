@@ -11,11 +11,14 @@ import (
 
 // definition converts the statements that define or maintain objects.
 func (c *converter) definition(n *pg.Node) ast.Statement {
+	if statement := c.access(n); statement != nil {
+		return statement
+	}
 	switch s := n.Node.(type) {
 	case *pg.Node_CreateSchemaStmt:
 		create := s.CreateSchemaStmt
 		c.refuseIf(len(create.SchemaElts) > 0, "a statement within CREATE SCHEMA")
-		return &ast.CreateSchema{Command: "CREATE SCHEMA", Name: create.Schemaname, Owner: create.Authrole.GetRolename(), IfNotExists: create.IfNotExists}
+		return &ast.CreateSchema{Command: "CREATE SCHEMA", Name: create.Schemaname, Owner: optionalRole(create.Authrole), IfNotExists: create.IfNotExists}
 	case *pg.Node_CreateStmt:
 		return c.createTable(s.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
@@ -203,6 +206,8 @@ func (c *converter) createFunction(s *pg.CreateFunctionStmt) ast.Statement {
 			f.Body = word(n.GetDefElem().Arg.GetList().Items[0])
 		case "strict":
 			f.Strict = o.Value == "true"
+		case "security":
+			f.AsOwner = o.Value == "true"
 		case "set", "window", "transform", "support":
 			c.refuse(-1, "%s in CREATE FUNCTION", strings.ToUpper(o.Name))
 		}

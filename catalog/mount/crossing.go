@@ -12,7 +12,7 @@ import (
 // crossing translates what one catalog's connections see into what another's do.
 type crossing struct{ from, to *View }
 
-func (c crossing) schema(name string) string { return c.to.nameOf(c.from.Resolve(name)) }
+func (c crossing) schema(name string) string { return c.to.NameOf(c.from.Resolve(name)) }
 
 // id keeps apart the objects that have one ID in two catalogs, as tables found under one name do.
 // Crossings compose: by way of a third catalog, or there and back, an ID comes out the same.

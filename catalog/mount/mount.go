@@ -78,7 +78,7 @@ func (v *View) checkMounts() error {
 			return fmt.Errorf("mount %q: there is no other catalog named %q", name, target.Catalog)
 		case other.Mounts[target.Schema] != Target{}:
 			return fmt.Errorf("mount %q: %s.%s is itself a mount", name, target.Catalog, target.Schema)
-		case v.nameOf(target) != name:
+		case v.NameOf(target) != name:
 			return fmt.Errorf("%s.%s is mounted twice", target.Catalog, target.Schema)
 		}
 	}
@@ -105,6 +105,11 @@ func (s *Set) Names() []string {
 	return names
 }
 
+// Others lists the rest of the server's catalogs.
+func (v *View) Others() []string {
+	return slices.DeleteFunc(v.set.Names(), func(name string) bool { return name == v.Name() })
+}
+
 // Resolve returns the schema that a name means to the view's connections.
 func (v *View) Resolve(schema string) Target {
 	if target, mounted := v.Mounts[schema]; mounted {
@@ -115,8 +120,8 @@ func (v *View) Resolve(schema string) Target {
 	return Target{v.Name(), schema}
 }
 
-// nameOf is the inverse of Resolve.
-func (v *View) nameOf(t Target) string {
+// NameOf is the inverse of Resolve.
+func (v *View) NameOf(t Target) string {
 	if t.Catalog == v.Name() {
 		return t.Schema
 	}

@@ -71,7 +71,7 @@ func (s *snapshot) Locate(ctx context.Context, name, schema string) (catalog.Pla
 		}
 	}
 	target := from.Resolve(schema)
-	home, place := s.view.set.Find(target.Catalog), catalog.Place{Schema: s.view.nameOf(target)}
+	home, place := s.view.set.Find(target.Catalog), catalog.Place{Schema: s.view.NameOf(target)}
 	if place.Implied = target.Schema == home.Schema && schema != ""; home == s.view {
 		return place, nil
 	}

@@ -13,12 +13,14 @@ import (
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/folder"
 	"github.com/ursusd/ursusd/server/session"
+	"github.com/ursusd/ursusd/server/state"
 )
 
 type options struct {
 	drivers []catalog.Driver
 
 	data, config, listen, state, memoryLimit, cpuProfile, format string
+	certificate, key                                             string
 	threads                                                      int
 }
 
@@ -47,7 +49,9 @@ func newCommand(drivers ...catalog.Driver) *cobra.Command {
 	flags.StringVar(&o.data, "data", "./data", "the `folder` of tables")
 	flags.StringVar(&o.config, "config", "", "a `file` that names the catalogs, in place of --data")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:5433", "the `address` to serve; beyond loopback, TLS is required")
-	flags.StringVar(&o.state, "state", configDir, "the `folder` for the password and the TLS certificate")
+	flags.StringVar(&o.state, "state", configDir, "the `folder` for the roles, the password and the generated certificate")
+	root.Flags().StringVar(&o.certificate, "tls-cert", "", "a PEM `file` with your certificate chain; TLS is then required")
+	root.Flags().StringVar(&o.key, "tls-key", "", "a PEM `file` with its key (default: the same file)")
 	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads that run queries")
 	flags.StringVar(&o.memoryLimit, "memory-limit", "", "a `size` such as 4GB (default 60% of the machine's or cgroup's memory)")
 	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`")
@@ -88,5 +92,6 @@ func (o *options) withDatabase(cmd *cobra.Command, work func(*session.Database) 
 	if err != nil {
 		return err
 	}
+	db.Roles = state.Dir(o.state).Roles(session.DefaultName)
 	return work(db)
 }

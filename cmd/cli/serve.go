@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/server"
 	"github.com/ursusd/ursusd/server/session"
 	"github.com/ursusd/ursusd/server/state"
@@ -31,11 +34,12 @@ func (o *options) serve(cmd *cobra.Command, db *session.Database) error {
 	}
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr)
-	config, err := o.credentials(!address.IP.IsLoopback())
-	if err != nil {
+	config := server.Config{Database: db}
+	if config.Password, err = o.password(db); err != nil {
+		return err
+	} else if config.Certificate, err = o.tlsCertificate(!address.IP.IsLoopback()); err != nil {
 		return err
 	}
-	config.Database = db
 
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -44,26 +48,47 @@ func (o *options) serve(cmd *cobra.Command, db *session.Database) error {
 	return server.Serve(ctx, listener, config)
 }
 
-func (o *options) credentials(needTLS bool) (config server.Config, err error) {
-	config = server.Config{User: session.DefaultName, Password: os.Getenv(passwordVariable)}
-	dir := state.Dir(o.state)
-	if dir == "" && (needTLS || config.Password == "") {
-		return config, errors.New("there is no config directory, so pass --state")
+// password returns the first user's, or nothing if ALTER ROLE has set one. The variable overrides even that, for one who has lost it.
+func (o *options) password(db *session.Database) (string, error) {
+	if password := os.Getenv(passwordVariable); password != "" {
+		return password, db.Roles.ResetPassword()
+	} else if o.state == "" {
+		return "", errNoState
+	} else if roles, err := db.Roles.Current(); err != nil || roles.Roles[catalog.FirstUser].Verifier != nil {
+		return "", err
 	}
-	if config.Password == "" {
-		config.Password, err = dir.Password()
+	return state.Dir(o.state).Password()
+}
+
+var errNoState = errors.New("there is no config directory, so pass --state")
+
+// tlsCertificate returns nil if the server has no TLS.
+func (o *options) tlsCertificate(needed bool) (*tls.Certificate, error) {
+	switch {
+	case o.certificate != "":
+		certificate, err := tls.LoadX509KeyPair(o.certificate, cmp.Or(o.key, o.certificate))
+		if err != nil {
+			return nil, fmt.Errorf("--tls-cert: %w", err)
+		}
+		return &certificate, nil
+	case o.key != "":
+		return nil, errors.New("--tls-key needs --tls-cert")
+	case !needed:
+		return nil, nil
+	case o.state == "":
+		return nil, errNoState
 	}
-	if needTLS && err == nil {
-		certificate, err := dir.Certificate()
-		config.Certificate = &certificate
-		return config, err
-	}
-	return config, err
+	certificate, err := state.Dir(o.state).Certificate()
+	return &certificate, err
 }
 
 // greet says how to connect. The password itself goes only to a terminal, never to a log.
 func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.Config) {
-	link := url.URL{Scheme: "postgres", User: url.User(config.User), Host: address.String(), Path: config.Database.Catalogs.Default().Name()}
+	user := session.DefaultName
+	if roles, err := config.Database.Roles.Current(); err == nil {
+		user = roles.NameOf(catalog.FirstUser)
+	}
+	link := url.URL{Scheme: "postgres", User: url.User(user), Host: address.String(), Path: config.Database.Catalogs.Default().Name()}
 	if address.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", address.Port)
 	}
@@ -76,10 +101,12 @@ func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.
 
 	out := cmd.OutOrStdout()
 	prefix := `PGPASSWORD="$` + passwordVariable + `" `
-	if os.Getenv(passwordVariable) == "" {
+	if config.Password == "" {
+		prefix = ""
+	} else if os.Getenv(passwordVariable) == "" {
 		prefix = `PGPASSWORD="$(cat ` + shellQuote(state.Dir(o.state).PasswordFile()) + `)" `
 		if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-			prefix, link.User = "", url.UserPassword(config.User, config.Password)
+			prefix, link.User = "", url.UserPassword(user, config.Password)
 		}
 	}
 	fmt.Fprintf(out, "Connect with:\n  %spsql %s\n", prefix, shellQuote(link.String()))

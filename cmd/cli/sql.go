@@ -32,7 +32,7 @@ func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) e
 	if p.newFormat == nil {
 		return fmt.Errorf("--format must be table, csv or json, not %q", o.format)
 	}
-	s, err := db.Open(session.Client{User: session.DefaultName, PID: int32(os.Getpid()), Output: p, Copier: p})
+	s, err := db.Open(session.Client{PID: int32(os.Getpid()), Output: p, Copier: p})
 	if err != nil {
 		return err
 	}

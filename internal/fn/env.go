@@ -13,6 +13,7 @@ type Env struct {
 	TransactionStart time.Time
 	StatementStart   time.Time
 	User, Database   string
+	SessionUser      string   // who User is when no role has been set
 	SearchPath       []string // the schemas on it that exist
 	BackendPID       int32
 	// Done is closed when the statement is cancelled. It may be nil.

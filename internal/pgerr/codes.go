@@ -7,6 +7,9 @@ type Code string
 const (
 	SuccessfulCompletion                            Code = "00000"
 	Warning                                         Code = "01000"
+	PrivilegeNotRevoked                             Code = "01006"
+	PrivilegeNotGranted                             Code = "01007"
+	InvalidGrantOperation                           Code = "0LP01"
 	ConnectionException                             Code = "08000"
 	ConnectionDoesNotExist                          Code = "08003"
 	ConnectionFailure                               Code = "08006"

@@ -21,8 +21,11 @@ func (d *definer) alter(n *ast.Alter) {
 		return
 	}
 	o := d.find(name, false)
+	d.requireOwner(o)
 	for _, change := range n.Changes {
-		if o.Kind == catalog.KindSchema {
+		if change.Kind == ast.SetOwner {
+			d.setOwner(d.current(o), d.role(change.Owner).ID)
+		} else if o.Kind == catalog.KindSchema {
 			d.alterSchema(o, change)
 		} else {
 			d.apply(new(d.edit(o.Reference())), change)
@@ -33,12 +36,13 @@ func (d *definer) alter(n *ast.Alter) {
 func (d *definer) apply(o *catalog.Object, change ast.Change) {
 	switch change.Kind {
 	case ast.Tune:
-	case ast.SetOwner:
-		o.Owner = cmp.Or(change.To, d.look().Env.User)
-		d.put(*o)
 	case ast.Rename:
+		d.requireCreate(d.actor(), o.Schema, 0)
 		d.rename(o, change.To)
 	case ast.SetSchema:
+		if d.hasSchema(change.To) {
+			d.requireCreate(d.actor(), change.To, 0)
+		}
 		d.setSchema(o, change.To)
 	case ast.RenameColumn:
 		d.renameColumn(o, change.Name, change.To)
@@ -141,6 +145,7 @@ func (d *definer) relocate(o *catalog.Object, schema, name string) {
 	for _, each := range changes {
 		d.put(each)
 	}
+	d.carryAccess(o, &catalog.Object{ID: o.ID, Kind: o.Kind, Schema: schema, Name: name})
 }
 
 // changed returns what change makes of o, or nothing if that is the same.
@@ -153,9 +158,18 @@ func (d *definer) changed(o *catalog.Object, change func(*catalog.Object)) []cat
 }
 
 func (d *definer) createSchema(n *ast.CreateSchema) {
-	o := catalog.Object{Kind: catalog.KindSchema, Name: cmp.Or(n.Name, n.Owner, d.look().Env.User)}
-	if o.Owner = n.Owner; d.claimSchema(&o, n.IfNotExists) {
-		d.put(o)
+	owner := d.role(*cmp.Or(n.Owner, &ast.Role{Keyword: "current_user"}))
+	o := catalog.Object{Kind: catalog.KindSchema, Name: cmp.Or(n.Name, owner.Name)}
+	d.require(catalog.Create, d.databaseOf(&o))
+	if d.requireCanBecome(owner.ID); d.claimSchema(&o, n.IfNotExists) {
+		d.putSchema(o, d.actor().ForNew(&o, owner.ID))
+	}
+}
+
+func (d *definer) putSchema(o catalog.Object, of catalog.Access) {
+	o.Access = of
+	if recorded := d.put(o); recorded.ID.IsFound() {
+		d.setAccess(recorded, of)
 	}
 }
 
@@ -175,14 +189,11 @@ func (d *definer) claimSchema(o *catalog.Object, optional bool) bool {
 // alterSchema renames a schema by moving all that is in it to a new one.
 func (d *definer) alterSchema(schema *catalog.Object, change ast.Change) {
 	next := *schema
-	if change.Kind == ast.SetOwner {
-		next.Owner = cmp.Or(change.To, d.look().Env.User)
-		d.put(next)
-		return
-	}
 	next.ID, next.Name = 0, change.To
 	d.claimSchema(&next, false)
-	d.put(next)
+	d.require(catalog.Create, d.databaseOf(&next))
+	d.putSchema(next, d.accessTo(schema))
+	d.carryDefaults(schema.Name, next.Name)
 	for _, o := range d.contents(schema.Name) {
 		d.setSchema(o, next.Name)
 	}

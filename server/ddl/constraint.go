@@ -102,6 +102,7 @@ func (d *definer) link(table *catalog.Object, c *catalog.Constraint, def ast.Con
 	} else if isTemporary(parent) != isTemporary(table) {
 		fail(pgerr.InvalidTableDefinition, "constraints on %[1]s tables may reference only %[1]s tables", map[bool]string{true: "temporary", false: "permanent"}[isTemporary(table)])
 	}
+	d.require(catalog.References, parent)
 	parent = d.open(parent).Object
 	c.Parent, c.ParentColumns, c.MatchFull = parent.Reference(), def.ParentColumns, def.MatchFull
 	c.OnDelete, c.OnUpdate = catalog.Action(def.OnDelete), catalog.Action(def.OnUpdate)
@@ -159,6 +160,8 @@ func (d *definer) createIndex(n *ast.CreateIndex) {
 		d.checkOutsideBlock("CREATE INDEX CONCURRENTLY")
 	}
 	table := d.relation(n.Table)
+	d.requireOwner(table)
+	d.requireCreate(d.actor(), table.Schema, 0)
 	switch {
 	case !table.Kind.HasRows():
 		fail(pgerr.WrongObjectType, `cannot create index on relation "%s"`, table.Name)

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/planner"
 	"github.com/ursusd/ursusd/planner/plan"
@@ -30,7 +31,14 @@ type Host interface {
 	// Validate checks a table's rows against a constraint.
 	Validate(t *catalog.Table, c catalog.Constraint) error
 	Notice(*pgerr.Error)
+	Warn(*pgerr.Error)
 	InBlock() bool
+	// ChangeRoles gives change a copy of the roles, which lasts if the transaction commits.
+	ChangeRoles(change func(*access.State)) error
+	// Become makes a role the current one until restore is called.
+	Become(catalog.RoleID) (restore func())
+	// CheckSetting returns the text of a value that a setting may take.
+	CheckSetting(ast.Setting) (string, error)
 }
 
 // definer runs one statement.
@@ -73,6 +81,8 @@ func Run(ctx context.Context, host Host, txn catalog.Transaction, statement ast.
 		d.comment(n)
 	case *ast.Vacuum:
 		d.vacuum(n)
+	default:
+		d.runAccess(n)
 	}
 	return statement.Tag(), nil
 }
@@ -110,11 +120,16 @@ func (d *definer) put(o catalog.Object) *catalog.Object { return d.record(d.txn.
 func (d *definer) replace(o catalog.Object) *catalog.Object { return d.record(d.txn.Replace, o) }
 
 func (d *definer) record(how func(context.Context, catalog.Object) (*catalog.Object, error), o catalog.Object) *catalog.Object {
-	if o.ID == 0 && o.Owner == "" {
-		o.Owner = d.look().Env.User
+	isNew := o.ID == 0
+	if isNew && o.Owner == 0 {
+		o.Access = d.initialAccess(&o)
 	}
 	d.seen.Catalog = nil
-	return must(how(d.ctx, o))
+	recorded := must(how(d.ctx, o))
+	if isNew && recorded.ID.IsFound() {
+		d.setAccess(recorded, o.Access)
+	}
+	return recorded
 }
 
 func (d *definer) fill(t *catalog.Table, q *plan.Query) int64 {

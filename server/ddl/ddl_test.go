@@ -54,7 +54,7 @@ func connect(t *testing.T, root string) *client {
 		t.Fatal(err)
 	}
 	c := &client{t: t}
-	if c.Session, err = db.Open(session.Client{User: session.DefaultName, Output: c}); err != nil {
+	if c.Session, err = db.Open(session.Client{Output: c}); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)

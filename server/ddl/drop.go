@@ -26,6 +26,7 @@ func (d *definer) drop(n *ast.Drop) {
 		case o.Kind != kind:
 			panic(errKind(o, kind).WithHint("Use DROP %s to remove it.", strings.ToUpper(string(o.Kind))))
 		default:
+			d.requireDropper(o)
 			d.checkIndependent(o)
 			named = append(named, o)
 		}
@@ -61,6 +62,9 @@ func (d *definer) dropQuietly(match func(*catalog.Object) bool) {
 
 // erase drops one object, and nothing that needs it.
 func (d *definer) erase(o *catalog.Object) {
+	if d.carryAccess(o, nil); o.Kind == catalog.KindSchema {
+		d.carryDefaults(o.Name, "")
+	}
 	if o.Kind == catalog.KindSchema && o.Name == "public" {
 		d.put(catalog.Object{ID: o.ID, Kind: o.Kind, Name: o.Name, Definition: catalog.Definition{Dropped: true}})
 		return

@@ -15,7 +15,7 @@ import (
 
 func (d *definer) createFunction(n *ast.CreateFunction) {
 	o := d.newObject(catalog.KindFunction, n.Name, false)
-	f := &catalog.Function{IsSet: n.IsSet, Strict: n.Strict, Body: n.Body}
+	f := &catalog.Function{IsSet: n.IsSet, Strict: n.Strict, AsOwner: n.AsOwner, Body: n.Body}
 	var args []ast.TypeName
 	for i, p := range n.Inputs {
 		if p.Name != "" && slices.ContainsFunc(n.Inputs[:i], func(other ast.ColumnDef) bool { return other.Name == p.Name }) {
@@ -28,8 +28,11 @@ func (d *definer) createFunction(n *ast.CreateFunction) {
 	o.Function, o.Overload = f, overloadOf(args)
 	d.setResult(&o, n)
 	if old := d.recorded(o.Key()); old != nil {
+		if n.Replace {
+			d.requireOwner(old)
+		}
 		checkReplaceable(old, &o, n.Replace)
-		o.ID, o.Owner, o.Comment = old.ID, old.Owner, old.Comment
+		o.ID, o.Access, o.Comment = old.ID, old.Access, old.Comment
 	}
 	// Recorded first, so that a body which calls the function is seen for what it is.
 	o = *d.put(o)
@@ -93,6 +96,7 @@ func (d *definer) findFunction(name ast.ObjectName) (*catalog.Object, *pgerr.Err
 	d.locate(&name.TableName)
 	schemas, overload := d.look().Env.SearchPath, overloadOf(name.Args)
 	if name.Schema != "" {
+		d.requireUsage(name.Schema, 0)
 		schemas = []string{name.Schema}
 	}
 	for _, schema := range schemas {

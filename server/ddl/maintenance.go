@@ -14,6 +14,7 @@ func (d *definer) truncate(n *ast.Truncate) {
 		tables = append(tables, d.find(ast.ObjectName{TableName: name, Kind: string(catalog.KindTable)}, false))
 	}
 	for i := 0; i < len(tables); i++ {
+		d.require(catalog.Truncate, tables[i])
 		d.eachReferrer(tables[i], func(child *catalog.Object, _ catalog.Constraint) {
 			if slices.ContainsFunc(tables, func(t *catalog.Object) bool { return t.ID == child.ID }) {
 				return
@@ -30,6 +31,7 @@ func (d *definer) truncate(n *ast.Truncate) {
 		d.replace(d.edit(table.Reference()))
 		for _, part := range d.parts(table) {
 			if n.Restart && part.Sequence != nil {
+				d.requireOwner(part)
 				d.update(part, func(o *catalog.Object) {
 					o.Sequence.First = o.Sequence.Start
 					d.restart(o.Sequence)
@@ -41,7 +43,9 @@ func (d *definer) truncate(n *ast.Truncate) {
 
 func (d *definer) comment(n *ast.Comment) {
 	o := *d.find(n.Name, false)
-	if o.Kind != catalog.KindSchema {
+	if n.Column != "" && !d.actor().Owns(&o) {
+		forbid("must be owner of relation %s", o.Name)
+	} else if d.requireOwner(&o); o.Kind != catalog.KindSchema {
 		o = d.edit(o.Reference())
 	}
 	switch {
@@ -64,6 +68,9 @@ func (d *definer) vacuum(n *ast.Vacuum) {
 		tables = append(tables, d.relation(name))
 	}
 	if n.Command != "VACUUM" {
+		for _, o := range tables {
+			d.mayMaintain("analyze", o)
+		}
 		return
 	}
 	if d.checkOutsideBlock("VACUUM"); n.Names == nil {
@@ -72,7 +79,7 @@ func (d *definer) vacuum(n *ast.Vacuum) {
 		}
 	}
 	for _, o := range tables {
-		if o.Kind.HasRows() && !isTemporary(o) {
+		if o.Kind.HasRows() && !isTemporary(o) && d.mayMaintain("vacuum", o) {
 			check(d.txn.Vacuum(d.ctx, d.open(o)))
 			d.seen.Catalog = nil
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/ident"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/sqlfront/ast"
@@ -83,7 +84,12 @@ func (d *definer) contents(schema string) []*catalog.Object {
 func (d *definer) relationIn(schema, name string) *catalog.Object {
 	if o := d.recorded(catalog.Key{Schema: schema, Name: name}); o != nil {
 		return o
-	} else if t := must(d.look().Catalog.Table(d.ctx, schema, name)); t != nil {
+	}
+	t, err := d.look().Catalog.Table(d.ctx, schema, name)
+	if err != nil {
+		d.require(catalog.Select, access.FoundTable(schema, name)) // why a file cannot be read may tell what is in it
+	}
+	if check(err); t != nil {
 		return t.Object
 	}
 	return nil
@@ -101,6 +107,7 @@ func (d *definer) locate(name *ast.TableName) {
 // findRelation returns nil if the name means nothing.
 func (d *definer) findRelation(name ast.TableName) *catalog.Object {
 	if d.locate(&name); name.Schema != "" {
+		d.requireUsage(name.Schema, name.Pos)
 		return d.relationIn(name.Schema, name.Name)
 	}
 	for _, schema := range append([]string{catalog.TempSchema}, d.look().Env.SearchPath...) {
@@ -178,6 +185,7 @@ func (d *definer) newObject(kind catalog.Kind, name ast.TableName, temporary boo
 		}
 		o.Schema = path[first]
 	}
+	d.requireCreate(d.actor(), o.Schema, name.Pos)
 	return o
 }
 
@@ -219,7 +227,7 @@ func (d *definer) inventName(table *catalog.Object, columns []string, suffix str
 // describe names an object in a message, with its schema if the search path would not find it.
 func (d *definer) describe(o *catalog.Object) string {
 	name := ident.Quote(o.Name)
-	if o.Kind == catalog.KindSchema {
+	if o.Kind == catalog.KindSchema || o.Kind == catalog.KindDatabase {
 		name = o.Name
 	} else if !isTemporary(o) && !slices.Contains(d.look().Env.SearchPath, o.Schema) {
 		name = ident.Quote(o.Schema, o.Name)

@@ -24,6 +24,7 @@ func (d *definer) createSequence(n *ast.CreateSequence) {
 
 func (d *definer) alterSequence(n *ast.AlterSequence) {
 	if o := d.find(n.Name, n.IfExists); o != nil {
+		d.requireOwner(o)
 		d.update(o, func(o *catalog.Object) {
 			if configure(o.Sequence, n.SequenceOptions, false) {
 				d.restart(o.Sequence)
@@ -55,6 +56,8 @@ func (d *definer) setOwningColumn(o *catalog.Object, name []string) {
 	table := d.relation(must(ast.NameOf(name[:last])))
 	if table.Kind != catalog.KindTable {
 		fail(pgerr.WrongObjectType, `sequence cannot be owned by relation "%s"`, table.Name)
+	} else if owner := d.accessTo(table).Owner; o.ID == 0 && owner != d.actor().ID || o.ID != 0 && owner != d.accessTo(o).Owner {
+		fail(pgerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	} else if table.Schema != o.Schema {
 		fail(pgerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}

@@ -207,6 +207,7 @@ func (d *definer) model(like *ast.Like) catalog.Object {
 	if !source.Kind.IsReadable() {
 		fail(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, source.Name)
 	}
+	d.require(catalog.Select, source)
 	return d.edit(source.Reference())
 }
 

@@ -22,6 +22,7 @@ func (d *definer) createView(n *ast.CreateView) {
 	view := d.newObject(catalog.KindView, n.Name, n.Temporary || usesTemporary(bindings))
 	takeColumns(&view, q, n.ColumnNames)
 	if n.Replace && d.isTaken(view.Schema, view.Name) {
+		d.requireOwner(d.relationIn(view.Schema, view.Name))
 		view = replacement(*d.relationIn(view.Schema, view.Name), view.Columns)
 	} else {
 		d.claim(view.Schema, view.Name, false)
@@ -68,12 +69,15 @@ func (d *definer) refresh(n *ast.Refresh) {
 	} else if o.Kind != catalog.KindMaterializedView {
 		fail(pgerr.FeatureNotSupported, `"%s" is not a materialized view`, o.Name)
 	}
+	d.require(catalog.Maintain, o)
 	view := d.edit(o.Reference())
 	view.Unpopulated = n.NoData
-	d.populate(d.replace(view))
-	for _, c := range view.Constraints {
-		check(d.Validate(d.open(o), c))
-	}
+	d.runAs(o, func() {
+		d.populate(d.replace(view))
+		for _, c := range view.Constraints {
+			check(d.Validate(d.open(o), c))
+		}
+	})
 }
 
 func (d *definer) populate(view *catalog.Object) int64 {

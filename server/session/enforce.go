@@ -50,6 +50,7 @@ func (e *enforcer) apply(j *job, change *planner.Change, feed func(*writer) erro
 	}
 	defer edit.Close()
 	w := newWriter(j, change, edit, &e.job.held)
+	w.discreet = !e.job.mayRead(t.Object)
 	if err := feed(w); err != nil {
 		return nil, err
 	} else if err := edit.Finish(); err != nil {
@@ -69,8 +70,11 @@ func (e *enforcer) apply(j *job, change *planner.Change, feed func(*writer) erro
 		} else if key, err := e.duplicate(t.Object, k, w.added); err != nil {
 			return nil, err
 		} else if key != nil {
-			return nil, violated(t.Object, k, pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, k.Name).
-				WithDetail("Key %s already exists.", showKey(k.KeyExpressions(), key))
+			report := violated(t.Object, k, pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, k.Name)
+			if e.job.mayRead(t.Object) {
+				report = report.WithDetail("Key %s already exists.", showKey(k.KeyExpressions(), key))
+			}
+			return nil, report
 		}
 	}
 	return w, nil
@@ -107,7 +111,7 @@ func (s *Session) validate(ctx context.Context, t *catalog.Table, k catalog.Cons
 		key, err := e.duplicate(t.Object, k, nil)
 		if key != nil {
 			return violated(t.Object, k, pgerr.UniqueViolation, `could not create unique index "%s"`, k.Name).
-				WithDetail("Key %s is duplicated.", showKey(k.KeyExpressions(), key))
+				WithDetail("Key %sis duplicated.", e.shownKey(t.Object, k.KeyExpressions(), key))
 		}
 		return err
 	})
@@ -115,6 +119,14 @@ func (s *Session) validate(ctx context.Context, t *catalog.Table, k catalog.Cons
 
 func violated(t *catalog.Object, k catalog.Constraint, code pgerr.Code, format string, args ...any) *pgerr.Error {
 	return pgerr.New(code, format, args...).About(pgerr.Subject{Schema: t.Schema, Table: t.Name, Constraint: k.Name})
+}
+
+// shownKey is showKey and a space, or nothing if the user may not read the table.
+func (e *enforcer) shownKey(t *catalog.Object, names, values []string) string {
+	if !e.job.mayRead(t) {
+		return ""
+	}
+	return showKey(names, values) + " "
 }
 
 func showKey(names, values []string) string {
@@ -137,7 +149,7 @@ func (e *enforcer) run(changed *kept, sql string, work func(*job, ast.Statement)
 	statements, err := sqlfront.Parse(sql)
 	if err == nil {
 		err = e.withJob(e.job.ctx, arguments{}, func(j *job) error {
-			j.catalog = changeOverlay{j.catalog, changed}
+			j.catalog, j.trusted = changeOverlay{j.catalog, changed}, true
 			return work(j, statements[0])
 		})
 	}

@@ -41,7 +41,7 @@ func (e *enforcer) checkParents(child *catalog.Object, k catalog.Constraint, add
 	if k.MatchFull && slices.Contains(orphan, "null") {
 		return report.WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	}
-	return report.WithDetail(`Key %s is not present in table "%s".`, showKey(k.Columns, orphan), parent.Name)
+	return report.WithDetail(`Key %sis not present in table "%s".`, e.shownKey(child, k.Columns, orphan), parent.Name)
 }
 
 // queueReferrer arranges for what a foreign key asks when parent rows are deleted or lose their keys.
@@ -68,7 +68,10 @@ func (e *enforcer) queueAction(parent *catalog.Object, r planner.Referrer, lost 
 		if deleted && action == catalog.Cascade {
 			sql = fmt.Sprintf("DELETE FROM %s c USING %s g WHERE %s", child, changedRows, match)
 		}
-		e.actions = append(e.actions, func() error { return e.run(lost, sql, e.act) })
+		e.actions = append(e.actions, func() error {
+			defer e.become(e.job.actor.AccessTo(r.Child).Owner)()
+			return e.run(lost, sql, e.act)
+		})
 	}
 	e.checks = append(e.checks, func() error {
 		if err := e.rely(r.Child, catalog.Inserts); err != nil || action == catalog.Cascade || action == catalog.SetNull {
@@ -86,7 +89,7 @@ func (e *enforcer) queueAction(parent *catalog.Object, r planner.Referrer, lost 
 		}
 		return violated(r.Child, r.Key, pgerr.ForeignKeyViolation,
 			`update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, parent.Name, r.Key.Name, r.Child.Name).
-			WithDetail(`Key %s is still referenced from table "%s".`, showKey(r.Key.ParentColumns, needed), r.Child.Name)
+			WithDetail(`Key %sis still referenced from table "%s".`, e.shownKey(parent, r.Key.ParentColumns, needed), r.Child.Name)
 	})
 }
 

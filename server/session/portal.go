@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -111,7 +112,7 @@ func (s *Session) runPortal(ctx context.Context, p *portal, limit int64, last bo
 	if err := s.checkRunnable(p.prepared.statement); err != nil {
 		return false, err
 	}
-	if err = ctx.Err(); err == nil {
+	if err = cmp.Or(ctx.Err(), s.seeRoles(p.prepared.statement)); err == nil {
 		suspended, err = s.send(ctx, p, limit, last)
 	}
 	if err != nil {
@@ -174,6 +175,9 @@ func (s *Session) startRepeating(ctx context.Context, p *portal) error {
 		p.result = nil
 		s.txn.catalog.Rollback()
 		s.beginChanges()
+		if err := s.seeRoles(p.prepared.statement); err != nil {
+			return err
+		}
 		select {
 		case <-time.After(rand.N(min(time.Duration(attempt)*4*time.Millisecond, maxBackOff))):
 		case <-ctx.Done():

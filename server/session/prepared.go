@@ -73,7 +73,7 @@ func (s *Session) prepareSQL(ctx context.Context, n *ast.Prepare) error {
 }
 
 func (s *Session) keep(ctx context.Context, name string, p *Prepared) error {
-	if err := s.checkRunnable(p.statement); err != nil {
+	if err := cmp.Or(s.checkRunnable(p.statement), s.seeRoles(p.statement)); err != nil {
 		return err
 	}
 	s.txn.stale = true
@@ -96,6 +96,7 @@ func (s *Session) keep(ctx context.Context, name string, p *Prepared) error {
 func (s *Session) describe(ctx context.Context, p *Prepared, statement ast.Statement) (err error) {
 	planned := func(planIt func(*job) (*plan.Query, error)) (fields []types.Field) {
 		err = s.withJob(ctx, arguments{types: p.Params}, func(j *job) error {
+			j.describing = true
 			q, err := planIt(j)
 			if err == nil {
 				p.Params, fields = slices.Concat(q.Params, p.Params[min(len(q.Params), len(p.Params)):]), q.Output

@@ -18,6 +18,7 @@ import (
 const (
 	systemSchema = "ursus"
 	profileTable = "last_profile"
+	profileID    = 16000
 )
 
 var profileFields = []types.Field{
@@ -84,6 +85,6 @@ func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog
 		rows.Append(last)
 		source = source.With(rows)
 	}
-	object := &catalog.Object{ID: catalog.FoundID(schema, name), Kind: catalog.KindTable, Schema: schema, Name: name, Columns: catalog.ColumnsOf(profileFields)}
+	object := &catalog.Object{ID: profileID, Kind: catalog.KindTable, Schema: schema, Name: name, Columns: catalog.ColumnsOf(profileFields)}
 	return &catalog.Table{Catalog: o.session.catalog.Name(), Object: object, Fields: profileFields, Source: source}, nil
 }

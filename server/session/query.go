@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/memory"
@@ -26,12 +27,15 @@ type job struct {
 	settings *settings.Settings
 	catalog  catalog.Snapshot
 	env      *fn.Env
-	args     arguments
-	ctx      context.Context
-	cancel   context.CancelFunc
-	cursor   *vexec.Cursor
-	held     memory.Reservation // for the rows that a change keeps
-	close    func()
+	actor    *access.Actor
+	// describing and trusted are as in planner.Context.
+	describing, trusted bool
+	args                arguments
+	ctx                 context.Context
+	cancel              context.CancelFunc
+	cursor              *vexec.Cursor
+	held                memory.Reservation // for the rows that a change keeps
+	close               func()
 }
 
 func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
@@ -43,7 +47,7 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	if s.txn.queried, s.txn.stale = true, false; isolation == "serializable" {
 		snapshot = relying{snapshot, s.txn.catalog}
 	}
-	j := &job{db: s.db, settings: s.Settings, catalog: systemOverlay{snapshot, s}, env: s.env(), args: args}
+	j := &job{db: s.db, settings: s.Settings, catalog: systemOverlay{snapshot, s}, env: s.env(), actor: s.actor(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	j.held.Pool = s.db.Memory.Child("changed rows", 0)
 	j.env.Done = j.ctx.Done()
@@ -62,9 +66,10 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	}
 	for _, name := range s.Settings.Get("search_path").List {
 		if name == "$user" {
-			name = s.client.User
+			name = j.env.User
 		}
-		if (slices.Contains(schemas, name) || name != "" && name == s.catalog.Schema) && !slices.Contains(j.env.SearchPath, name) {
+		if (slices.Contains(schemas, name) || name != "" && name == s.catalog.Schema) && !slices.Contains(j.env.SearchPath, name) &&
+			j.actor.CanUse(j.catalog, name) {
 			j.env.SearchPath = append(j.env.SearchPath, name)
 		}
 	}
@@ -99,7 +104,7 @@ func (s *Session) withJob(ctx context.Context, args arguments, work func(*job) e
 }
 
 func (j *job) planning() planner.Context {
-	return planner.Context{Catalog: j.catalog, Env: j.env, ParamTypes: j.args.types}
+	return planner.Context{Catalog: j.catalog, Env: j.env, ParamTypes: j.args.types, Actor: j.actor, Describing: j.describing, Trusted: j.trusted}
 }
 
 func (j *job) plan(q *ast.Query) (*plan.Query, error) { return planner.Plan(j.ctx, q, j.planning()) }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/ident"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/sqlfront/ast"
@@ -19,6 +20,7 @@ type relations struct {
 	// path begins with the temporary schema.
 	path     []string
 	readOnly bool
+	actor    *access.Actor
 	counts   *counts
 	// found lists the tables that are only in storage.
 	found func() []*catalog.Object
@@ -27,7 +29,7 @@ type relations struct {
 func (s *Session) newRelations(j *job) *relations {
 	r := &relations{
 		catalog: s.catalog, objects: sync.OnceValue(j.catalog.Objects), path: append([]string{catalog.TempSchema}, j.env.SearchPath...),
-		readOnly: s.Settings.Get("transaction_read_only").On(), counts: s.counts,
+		readOnly: s.Settings.Get("transaction_read_only").On(), counts: s.counts, actor: j.actor,
 	}
 	r.found = sync.OnceValue(r.listFound)
 	return r

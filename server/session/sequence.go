@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/ursusd/ursusd/catalog"
@@ -20,19 +21,31 @@ type counts struct {
 	latest  catalog.ID
 }
 
-func (r *relations) sequence(oid int64) (*catalog.Object, error) {
+// sequence returns one on which the user has any of the wanted privileges.
+func (r *relations) sequence(oid int64, wanted catalog.Privileges) (*catalog.Object, error) {
 	o := r.byOID(oid)
 	if o == nil {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	} else if o.Sequence == nil {
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Name).WithDetail("It is not a sequence.")
 	}
-	return o, nil
+	if wanted == advancing && o.Sequence.Column != "" {
+		// An identity column's sequence takes no grant of its own.
+		table := r.byOID(int64(o.Needs[0].ID))
+		isIdentity := func(c catalog.Column) bool { return c.Name == o.Sequence.Column && c.Identity != "" }
+		if table != nil && slices.ContainsFunc(table.Columns, isIdentity) && r.actor.Can(catalog.Insert|catalog.Update, table) {
+			return o, nil
+		}
+	}
+	return o, r.actor.Check(wanted, o)
 }
 
+// advancing has the privileges that allow nextval.
+const advancing = catalog.Usage | catalog.Update
+
 // update changes a sequence's state for the SQL function of the given name.
-func (r *relations) update(oid int64, function string, change func(*catalog.Object, *catalog.SequenceState) error) error {
-	o, err := r.sequence(oid)
+func (r *relations) update(oid int64, function string, wanted catalog.Privileges, change func(*catalog.Object, *catalog.SequenceState) error) error {
+	o, err := r.sequence(oid, wanted)
 	if err != nil {
 		return err
 	} else if r.readOnly && o.Schema != catalog.TempSchema {
@@ -55,7 +68,7 @@ func (r *relations) update(oid int64, function string, change func(*catalog.Obje
 }
 
 func (r *relations) Next(sequence int64, values []int64) error {
-	return r.update(sequence, "nextval", func(o *catalog.Object, state *catalog.SequenceState) (err error) {
+	return r.update(sequence, "nextval", advancing, func(o *catalog.Object, state *catalog.SequenceState) (err error) {
 		for i := 0; i < len(values) && err == nil; i++ {
 			if state.Called {
 				state.Last, err = successor(o, state.Last)
@@ -83,7 +96,7 @@ func successor(o *catalog.Object, last int64) (int64, error) {
 }
 
 func (r *relations) Set(sequence, value int64, called bool) error {
-	return r.update(sequence, "setval", func(o *catalog.Object, state *catalog.SequenceState) error {
+	return r.update(sequence, "setval", catalog.Update, func(o *catalog.Object, state *catalog.SequenceState) error {
 		if s := o.Sequence; value < s.Min || value > s.Max {
 			return pgerr.New(pgerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, value, o.Name, s.Min, s.Max)
 		}
@@ -97,10 +110,10 @@ func (r *relations) Current(sequence int64) (int64, error) {
 	defer r.counts.mu.Unlock()
 	id := cmp.Or(catalog.ID(sequence), r.counts.latest)
 	value, known := r.counts.current[id]
-	switch o, err := r.sequence(int64(id)); {
+	switch o, err := r.sequence(int64(id), catalog.Usage|catalog.Select); {
 	case known && err == nil:
 		return value, nil
-	case sequence == 0:
+	case sequence == 0 && (o == nil || !known):
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 	case err != nil:
 		return 0, err

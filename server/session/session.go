@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"maps"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -24,12 +23,12 @@ import (
 	"github.com/ursusd/ursusd/catalog/temp"
 	_ "github.com/ursusd/ursusd/internal/builtin" // registers the functions
 	"github.com/ursusd/ursusd/internal/fn"
-	"github.com/ursusd/ursusd/internal/ident"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/server/settings"
+	"github.com/ursusd/ursusd/server/state"
 	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/storage/cache"
 	"github.com/ursusd/ursusd/vexec"
@@ -43,6 +42,8 @@ type Database struct {
 	Catalogs *mount.Set
 	Engine   *vexec.Engine
 	Memory   *memory.Pool
+	// Roles are at first only in memory.
+	Roles *state.Roles
 	// ComputeThreads is how many heavy statements may compute at once, or 0 if the config file does not say.
 	ComputeThreads int
 }
@@ -54,7 +55,7 @@ func NewDatabase(threads int, memoryLimit int64, open func(catalog.Resources) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Database{Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool), Memory: pool}, nil
+	return &Database{Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool), Memory: pool, Roles: state.Dir("").Roles(DefaultName)}, nil
 }
 
 // OpenFolder returns the database of the files in a folder.
@@ -94,7 +95,8 @@ type Output interface {
 
 // Client is who a session serves.
 type Client struct {
-	User string
+	// Role has given its password. It is 0 for the first user on the command line, who needs none.
+	Role catalog.RoleID
 	// Database names a catalog. It is empty for the default one.
 	Database string
 	PID      int32
@@ -111,6 +113,7 @@ type Session struct {
 	db          *Database
 	catalog     *mount.View // the one connected to
 	client      Client
+	who         identity
 	txn         transaction
 	temp        *temp.Schema
 	prepared    map[string]*Prepared
@@ -134,22 +137,18 @@ func (d *Database) Open(client Client) (*Session, error) {
 		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, client.Database).
 			WithHint(`This server has "%s".`, strings.Join(d.Catalogs.Names(), `", "`))
 	}
-	startup := map[string]string{}
-	if home.Schema != "" {
-		startup["search_path"] = ident.Quote(home.Schema) + ", public"
-	}
-	maps.Copy(startup, client.Settings)
-	values, err := settings.New(client.User, startup)
-	if err != nil {
-		return nil, err
-	}
 	temporary := temp.New(d.Memory)
-	return &Session{
-		Settings: values, db: d, catalog: home, client: client,
+	s := &Session{
+		db: d, catalog: home, client: client,
 		temp:     temporary,
 		counts:   &counts{store: temporary.Begin(home.Begin()), current: map[catalog.ID]int64{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
-	}, nil
+	}
+	var err error
+	if s.Settings, err = s.logIn(); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // Close rolls back and frees everything.
@@ -241,7 +240,7 @@ func (s *Session) env() *fn.Env {
 		Zone: get("timezone").Zone, DateStyle: get("datestyle").Text, IntervalStyle: get("intervalstyle").Text,
 		ByteaOutput: get("bytea_output").Text, ExtraFloatDigits: int(get("extra_float_digits").Number),
 		TransactionStart: s.txn.start, StatementStart: s.stepStart,
-		User: s.client.User, Database: s.catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings, Relations: s.relations,
+		User: s.actor().Name(), SessionUser: s.sessionUser(), Database: s.catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings, Relations: s.relations,
 	}
 }
 

@@ -32,7 +32,7 @@ func open(t *testing.T, out Output, memoryLimit int64) (*Session, *Database) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := db.Open(Client{User: DefaultName, Output: out})
+	s, err := db.Open(Client{Output: out})
 	if err != nil {
 		t.Fatal(err)
 	}

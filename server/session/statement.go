@@ -1,12 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/server/ddl"
+	"github.com/ursusd/ursusd/server/settings"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -104,6 +106,9 @@ func (s *Session) discard(ctx context.Context, target string) error {
 		s.closePortals(func(*portal) bool { return true })
 		s.deallocateAll()
 		s.Settings.ResetAll()
+		if err := cmp.Or(s.Settings.Reset(settings.Session, false), s.Settings.Reset(settings.Role, false)); err != nil {
+			return err
+		}
 		s.lastProfile = nil
 	}
 	if target == "ALL" || target == "SEQUENCES" {

@@ -26,6 +26,7 @@ type transaction struct {
 	// repeatable says that the present statement is all of it, and has done nothing that could not be done again.
 	repeatable bool
 	catalog    catalog.Transaction
+	roles      roleChanges
 }
 
 // savepoint is all that a rollback restores.
@@ -34,6 +35,7 @@ type savepoint struct {
 	settings    settings.Mark
 	changes     catalog.Savepoint
 	portalsMade int
+	roles       roleChanges
 }
 
 var errAborted = pgerr.New(pgerr.InFailedSQLTransaction,
@@ -87,10 +89,11 @@ func (s *Session) beginChanges() {
 	s.txn.catalog, s.txn.queried = s.temp.Begin(s.catalog.Begin()), false
 	s.txn.savepoints = s.txn.savepoints[:1]
 	s.txn.savepoints[0].changes = s.txn.catalog.Mark()
+	s.txn.roles = roleChanges{}
 }
 
 func (s *Session) save(name string) {
-	s.txn.savepoints = append(s.txn.savepoints, savepoint{name, s.Settings.Mark(), s.txn.catalog.Mark(), s.portalsMade})
+	s.txn.savepoints = append(s.txn.savepoints, savepoint{name, s.Settings.Mark(), s.txn.catalog.Mark(), s.portalsMade, s.txn.roles})
 }
 
 func (s *Session) rollbackTo(i int) {
@@ -98,6 +101,7 @@ func (s *Session) rollbackTo(i int) {
 	s.txn.savepoints, s.txn.failed = s.txn.savepoints[:i+1], false
 	s.txn.catalog.Restore(point.changes)
 	s.Settings.Restore(point.settings)
+	s.txn.roles = point.roles
 	s.closePortals(func(p *portal) bool { return p.serial > point.portalsMade })
 }
 
@@ -120,7 +124,7 @@ func (s *Session) commitChanges(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.txn.catalog.Commit(ctx)
+	return s.commitWithRoles(ctx)
 }
 
 // commit ends the transaction, even if it fails.

@@ -37,6 +37,8 @@ type writer struct {
 	taken []vector.Bitmap
 	// failedID is the row ID of the row that broke a constraint.
 	failedID types.Value
+	// discreet keeps values out of errors.
+	discreet bool
 
 	affected, inserted, losing []uint32
 	picked                     *vector.Batch
@@ -124,6 +126,9 @@ func (w *writer) sift(batch *vector.Batch) error {
 		again := action&catalog.Deletes != 0 && !w.edit.Delete(ids.Int(row))
 		if !again && !violations.IsNull(row) {
 			w.failedID = ids.Value(types.ClassInt, row)
+			if w.discreet {
+				return w.Violations[violations.Int(row)]
+			}
 			return w.Violations[violations.Int(row)].WithDetail("Failing row contains (%s).", w.describe(batch, row))
 		}
 		switch again = again || w.repeats(groups, row, action != 0); {

@@ -40,8 +40,6 @@ func only(parse parser, supported ...string) parser {
 	}
 }
 
-func unchanged(in input) (Value, error) { return only(anyText, in.current.Text)(in) }
-
 func boolean(in input) (Value, error) {
 	value, err := codec.Input(types.Bool, in.text, nil)
 	if err != nil {

@@ -35,17 +35,21 @@ type Settings struct {
 	mu      sync.Mutex
 	initial map[string]Value // what RESET restores
 	now     Mark
+	// authority is nil outside a connection.
+	authority Authority
 }
 
 // New returns the settings of a connection that asked for the given ones at start-up.
-func New(user string, startup map[string]string) (*Settings, error) {
-	s := &Settings{initial: defaults()}
+func New(authority Authority, startup map[string]string) (*Settings, error) {
+	s := &Settings{initial: maps.Clone(defaults()), authority: authority}
+	if authority != nil {
+		s.initial[Session] = authority.Login()
+	}
 	for name, text := range startup {
 		if err := s.Set(name, text, false); err != nil {
 			return nil, err
 		}
 	}
-	s.initial = with(s.initial, "session_authorization", &Value{Text: user})
 	maps.Copy(s.initial, s.now.session)
 	s.now = Mark{}
 	return s, nil
@@ -60,6 +64,9 @@ func (s *Settings) Get(key string) Value {
 }
 
 func (s *Settings) find(key string) (Value, bool) {
+	if key == "is_superuser" {
+		return s.isSuperuser(), true
+	}
 	for _, values := range [...]map[string]Value{s.now.local, s.now.session, s.initial} {
 		if value, ok := values[key]; ok {
 			return value, true
@@ -91,6 +98,9 @@ func (s *Settings) Set(name, text string, local bool) error {
 		return err
 	}
 	key := strings.ToLower(name)
+	if key == Role || key == Session {
+		return s.assume(key, text, local)
+	}
 	current, _ := s.find(key)
 	value, err := d.parse(input{d.name, text, current})
 	if err == nil {
@@ -112,7 +122,7 @@ func (s *Settings) Reset(name string, local bool) error {
 	return nil
 }
 
-// ResetAll resets everything but the modes of the open transaction.
+// ResetAll resets everything but who the connection is, and the modes of the open transaction.
 func (s *Settings) ResetAll() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,10 +130,19 @@ func (s *Settings) ResetAll() {
 	for _, key := range TransactionModes {
 		modes[key], _ = s.find(key)
 	}
-	s.now = Mark{local: modes}
+	identity := map[string]Value{}
+	for _, key := range []string{Role, Session} {
+		if modes[key], _ = s.find(key); s.now.session[key].Text != "" {
+			identity[key] = s.now.session[key]
+		}
+	}
+	s.now = Mark{identity, modes}
 }
 
 func (s *Settings) put(key string, value Value, local bool) {
+	if key == Session {
+		s.put(Role, noRole, local)
+	}
 	// A new default applies from the next transaction.
 	if mode, ok := strings.CutPrefix(key, "default_"); ok && slices.Contains(TransactionModes, mode) {
 		current, _ := s.find(mode)

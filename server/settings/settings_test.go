@@ -12,7 +12,7 @@ func FuzzSet(f *testing.F) {
 	keys := Keys()
 	f.Fuzz(func(t *testing.T, index uint8, text string) {
 		key := keys[int(index)%len(keys)]
-		s, err := New("ursus", map[string]string{key: text})
+		s, err := New(nil, map[string]string{key: text})
 		if err != nil {
 			return
 		}

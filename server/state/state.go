@@ -2,8 +2,9 @@
 //
 //	password          the first user's, made at the first start
 //	certificate.pem   a self-signed certificate and its key
+//	roles.json        the roles, with verifiers and never passwords
 //
-// Both are readable by their owner alone, and appear whole or not at all.
+// All are readable by their owner alone, and appear whole or not at all.
 package state
 
 import (
@@ -80,20 +81,29 @@ func readOrCreate(path string, generate func() ([]byte, error)) ([]byte, error) 
 	if content, err = generate(); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "draft")
+	draft, err := writeDraft(filepath.Dir(path), content)
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return nil, err
-	}
-	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+	defer os.Remove(draft)
+	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
 	return os.ReadFile(path)
+}
+
+// writeDraft returns the path of a new, synced file.
+func writeDraft(dir string, content []byte) (string, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	draft, err := os.CreateTemp(dir, "draft")
+	if err != nil {
+		return "", err
+	}
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(draft.Name()))
+	}
+	return draft.Name(), nil
 }

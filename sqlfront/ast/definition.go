@@ -49,10 +49,11 @@ type ObjectName struct {
 	HasArgs bool
 }
 
-// CreateSchema is CREATE SCHEMA. An empty Name is its owner's, and an empty Owner the current user.
+// CreateSchema is CREATE SCHEMA. An empty Name is its owner's, and a nil Owner the current user.
 type CreateSchema struct {
 	Command
-	Name, Owner string
+	Name        string
+	Owner       *Role
 	IfNotExists bool
 }
 
@@ -175,6 +176,7 @@ type CreateFunction struct {
 	// Result is nil if only Outputs give it.
 	Result        *TypeName
 	IsSet, Strict bool
+	AsOwner       bool // SECURITY DEFINER
 	Body          string
 	// Bound says that Body was not written as a string, so its names are resolved now.
 	Bound bool
@@ -216,8 +218,9 @@ const (
 // Change is one action of an Alter.
 type Change struct {
 	Kind ChangeKind
-	// Name is the column or constraint, and To the new name, schema or owner.
+	// Name is the column or constraint, and To the new name or schema.
 	Name, To string
+	Owner    Role
 	// Column has what is new of a column. For SetType, its Default is what follows USING.
 	Column      ColumnDef
 	Constraints []Constraint

@@ -46,7 +46,7 @@ func Serve(t testing.TB, dir string, certificate *tls.Certificate) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := serve(t, db, certificate)
+	s := ServeDatabase(t, db, certificate)
 	s.Dir = dir
 	return s
 }
@@ -66,7 +66,7 @@ func Configured(t testing.TB, text string, drivers ...catalog.Driver) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := serve(t, db, nil)
+	s := ServeDatabase(t, db, nil)
 	s.Dir = file.Dir
 	return s
 }
@@ -78,7 +78,15 @@ func (s *Server) At(catalog string) *Server {
 	return &at
 }
 
-func serve(t testing.TB, db *session.Database, certificate *tls.Certificate) *Server {
+// As returns the server with a URL that logs in as another role.
+func (s *Server) As(user, password string) *Server {
+	as := *s
+	as.URL = fmt.Sprintf("postgres://%s:%s%s", user, password, s.URL[strings.Index(s.URL, "@"):])
+	return &as
+}
+
+// ServeDatabase serves one that is already open.
+func ServeDatabase(t testing.TB, db *session.Database, certificate *tls.Certificate) *Server {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -89,7 +97,7 @@ func serve(t testing.TB, db *session.Database, certificate *tls.Certificate) *Se
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() {
-		done <- server.Serve(ctx, listener, server.Config{Database: db, User: "ursus", Password: s.Password, Certificate: certificate})
+		done <- server.Serve(ctx, listener, server.Config{Database: db, Password: s.Password, Certificate: certificate})
 	}()
 	s.Stop = sync.OnceFunc(func() {
 		cancel()

@@ -17,8 +17,10 @@ import (
 
 func init() {
 	def.Scalar("version() text stable", "The PostgreSQL version that the server follows, and its own name.", def.Rows(version))
-	def.Scalar("current_user session_user current_role user getpgusername() name stable total", "The user's name.",
+	def.Scalar("current_user current_role user getpgusername() name stable total", "The role whose privileges count.",
 		def.Rows(func(r *def.Row) (string, error) { return r.Env.User, nil }))
+	def.Scalar("session_user() name stable total", "The user whose session it is.",
+		def.Rows(func(r *def.Row) (string, error) { return r.Env.SessionUser, nil }))
 	def.Scalar("current_database current_catalog() name stable total", "The database's name.",
 		def.Rows(func(r *def.Row) (string, error) { return r.Env.Database, nil }))
 	def.Scalar("current_schema() name stable total", "The first schema on the search path.", def.Rows(func(r *def.Row) (string, error) {

@@ -1,0 +1,139 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// rights says whose privileges count in some text. A nil Actor may do anything.
+type rights struct {
+	// reader names relations, and caller functions. They differ in a view, which reads as its owner.
+	reader, caller *access.Actor
+}
+
+func (b *binder) rights() rights {
+	switch {
+	case len(b.bodies) > 0:
+		return b.body().rights
+	case b.Trusted:
+		return rights{caller: b.Actor}
+	}
+	return rights{b.Actor, b.Actor}
+}
+
+// rightsIn returns those of an object's text.
+func (b *binder) rightsIn(o *catalog.Object) rights {
+	caller := b.rights().caller
+	if caller == nil || o.View == "" && (o.Function == nil || !o.Function.AsOwner) {
+		return rights{caller, caller}
+	}
+	owner := caller.As(caller.AccessTo(o).Owner)
+	if o.Function != nil {
+		return rights{owner, owner}
+	}
+	return rights{owner, caller}
+}
+
+var currentUsers = []string{"current_user", "current_role", "user", "getpgusername"}
+
+// asCaller makes current_user the owner within a SECURITY DEFINER function.
+func (b *binder) asCaller(e *expr.Expr) *expr.Expr {
+	if len(b.bodies) > 0 && b.body().rights.caller != b.Actor && e.Op == expr.OpCall && slices.Contains(currentUsers, e.Fn.Name) {
+		return expr.Const(types.Value{Str: b.body().rights.caller.Name()}, e.Type)
+	}
+	return e
+}
+
+// require notes a missing privilege. As in PostgreSQL, it is reported only of a statement that is otherwise sound and is to run.
+func (b *binder) require(actor *access.Actor, wanted catalog.Privileges, o *catalog.Object) {
+	if actor != nil && b.denied == nil {
+		b.denied = actor.Check(wanted, o)
+	}
+}
+
+func (b *binder) requireOn(t *catalog.Table, wanted catalog.Privileges) {
+	b.require(b.rights().reader, wanted, t.Object)
+}
+
+// requireNow is for what planning itself would reveal.
+func (b *binder) requireNow(t *catalog.Table, wanted catalog.Privileges) {
+	if reader := b.rights().reader; reader != nil {
+		check(reader.Check(wanted, t.Object), 0)
+	}
+}
+
+func (b *binder) checkDenied() {
+	if !b.Describing && b.recording == nil {
+		check(b.denied, 0)
+	}
+}
+
+// checkSchema refuses a name in a schema that may not be used. Stored text that was bound when it was made is exempt.
+func (b *binder) checkSchema(schema string, name ast.TableName) {
+	actor, in := b.rights().reader, b.body().object
+	if actor == nil || actor.Superuser || name.Schema == "" || in != nil && (in.Function == nil || len(in.Bindings) > 0) || actor.CanUse(b.Catalog, schema) {
+		return
+	}
+	place, _ := b.Catalog.Locate(b.ctx, "", schema)
+	if schemas, _ := b.Catalog.Schemas(b.ctx); place.Implied || slices.Contains(schemas, schema) {
+		panic(access.Denied(access.Schema(b.Catalog, schema)).At(name.Pos))
+	}
+}
+
+// knowable returns a test of whether an error may tell of a relation: its name, or why it cannot be opened.
+func (b *binder) knowable() func(schema, name string) bool {
+	actor := b.rights().reader
+	if actor == nil || actor.Superuser {
+		return func(string, string) bool { return true }
+	}
+	recorded := map[catalog.Key]*catalog.Object{}
+	for _, o := range b.Catalog.Objects() {
+		recorded[o.Key()] = o
+	}
+	return func(schema, name string) bool {
+		o := cmp.Or(recorded[catalog.Key{Schema: schema, Name: name}], access.FoundTable(schema, name))
+		return actor.Can(catalog.Select, o)
+	}
+}
+
+// discreet takes from an error what it suggests, if the statement names something that its user may not read.
+func (b *binder) discreet(err *pgerr.Error) *pgerr.Error {
+	if b.denied != nil {
+		err = new(*err)
+		err.Detail, err.Hint = "", ""
+	}
+	return err
+}
+
+// requireForChange asks for the privilege of each action, and for SELECT if the statement names a column of its table.
+func (c *changer) requireForChange(arms []arm) {
+	if reader := c.rights().reader; reader == nil || reader.Superuser {
+		return
+	}
+	for _, a := range arms {
+		switch a.action {
+		case catalog.Inserts:
+			c.requireOn(c.Table, catalog.Insert)
+		case catalog.Deletes:
+			c.requireOn(c.Table, catalog.Delete)
+		case updates:
+			c.requireOn(c.Table, catalog.Update)
+		}
+	}
+	reads := c.keyNamed || c.Does == 0
+	for e, origin := range c.origins {
+		if _, named := origin.(*ast.Column); named && !reads {
+			reads = e.Uses(c.named)
+		}
+	}
+	if reads {
+		c.requireOn(c.Table, catalog.Select)
+	}
+}

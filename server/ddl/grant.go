@@ -1,0 +1,189 @@
+package ddl
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+func (d *definer) grant(n *ast.Grant) {
+	if n.By != nil && d.role(*n.By).ID != d.actor().ID {
+		fail(pgerr.FeatureNotSupported, "grantor must be current user")
+	}
+	var objects []*catalog.Object
+	for _, name := range n.Objects {
+		objects = append(objects, d.grantedOn(n, name)...)
+	}
+	grantees, named := d.grantees(n), privilegesOf(n)
+	for _, o := range objects {
+		d.grantOn(d.current(o), n, grantees, named)
+	}
+}
+
+// current returns an object as it is by now, without opening it.
+func (d *definer) current(o *catalog.Object) *catalog.Object {
+	if o.ID.IsFound() || access.IsSystem(o) {
+		return o
+	}
+	return o.Reference().Find(d.look().Catalog)
+}
+
+func (d *definer) findDatabase(name string) *catalog.Object {
+	if _, err := d.look().Catalog.Locate(d.ctx, name, ""); errors.Is(err, catalog.ErrNoCatalog) {
+		fail(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+	}
+	return access.Database(name)
+}
+
+// grantedOn returns the objects that one of a statement's names stands for.
+func (d *definer) grantedOn(n *ast.Grant, name ast.ObjectName) []*catalog.Object {
+	switch kind := catalog.Kind(n.Kind); {
+	case n.InSchemas:
+		name.Kind = string(catalog.KindSchema)
+		d.requireUsage(d.find(name, false).Name, 0)
+		return slices.DeleteFunc(d.listed(name.Name), func(o *catalog.Object) bool { return o.Index != nil || access.ClassOf(o.Kind) != access.ClassOf(kind) })
+	case kind == catalog.KindDatabase:
+		return []*catalog.Object{d.findDatabase(name.Name)}
+	case kind == catalog.KindTable:
+		name.Kind = "" // it serves views and sequences too
+	}
+	o := d.find(name, false)
+	if o.Index != nil {
+		fail(pgerr.WrongObjectType, `"%s" is an index`, o.Name)
+	}
+	return []*catalog.Object{o}
+}
+
+// listed returns all that is in a schema, and opens none of it.
+func (d *definer) listed(schema string) []*catalog.Object {
+	all := d.where(func(o *catalog.Object) bool { return o.Schema == schema })
+	recorded := map[catalog.Key]bool{}
+	for _, o := range all {
+		recorded[o.Key()] = true
+	}
+	for _, name := range must(d.look().Catalog.Tables(d.ctx, schema)) {
+		if o := access.FoundTable(schema, name); !recorded[o.Key()] {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+func (d *definer) grantees(n *ast.Grant) (ids []catalog.RoleID) {
+	for _, name := range n.Grantees {
+		if ids = append(ids, d.grantee(name)); name.Keyword == "public" && n.Option && !n.Revoke {
+			fail(pgerr.InvalidGrantOperation, "grant options can only be granted to roles")
+		}
+	}
+	return ids
+}
+
+// privilegesOf returns those that a statement names, or 0 for ALL.
+func privilegesOf(n *ast.Grant) (named catalog.Privileges) {
+	allowed, kind := access.AllOn(catalog.Kind(n.Kind)), n.Kind
+	if kind == string(catalog.KindTable) {
+		if kind = "relation"; n.Objects != nil {
+			allowed |= catalog.Usage // of a sequence
+		}
+	}
+	for _, name := range n.Privileges {
+		p := catalog.PrivilegeNamed(name)
+		if named |= p; p == 0 {
+			fail(pgerr.SyntaxError, `unrecognized privilege type "%s"`, name)
+		} else if p&allowed == 0 {
+			fail(pgerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.TrimSuffix(p.Name(), "ORARY"), kind)
+		}
+	}
+	return named
+}
+
+func (d *definer) grantOn(o *catalog.Object, n *ast.Grant, grantees []catalog.RoleID, named catalog.Privileges) {
+	wanted := access.AllOn(o.Kind)
+	switch {
+	case named == 0:
+	case named&^wanted != 0 && o.Sequence == nil:
+		fail(pgerr.InvalidGrantOperation, "invalid privilege type USAGE for table")
+	case named&^wanted != 0:
+		d.Warn(pgerr.New(pgerr.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, o.Name))
+		fallthrough
+	default:
+		wanted &= named
+	}
+	by, allowed := d.actor().Grantor(wanted, o)
+	if allowed == 0 && !d.actor().Owns(o) {
+		d.require(access.AllOn(o.Kind), o)
+	}
+	code, verb := pgerr.PrivilegeNotGranted, "were granted"
+	if n.Revoke {
+		code, verb = pgerr.PrivilegeNotRevoked, "could be revoked"
+	}
+	if allowed == 0 {
+		d.Warn(pgerr.New(code, `no privileges %s for "%s"`, verb, o.Name))
+	} else if named != 0 && allowed != wanted {
+		d.Warn(pgerr.New(code, `not all privileges %s for "%s"`, verb, o.Name))
+	}
+	of := d.accessTo(o)
+	grants := changedGrants(access.Effective(o.Kind, of), n, grantees, catalog.Grant{By: by, Privileges: allowed}, of.Owner)
+	switch {
+	case of.Grants != nil && slices.Equal(grants, of.Grants): // no change, so no conflict with another that makes none
+	case access.IsSystem(o) && !n.Revoke && d.actor().As(catalog.Public).Can(allowed, o) && len(slices.Collect(allowed.Each())) == 1:
+		// Everyone has it already, and always will.
+	case access.IsSystem(o):
+		panic(pgerr.Unsupported("changing the privileges on %s %s", o.Kind, o.Name))
+	default:
+		d.setAccess(o, catalog.Access{Owner: of.Owner, Grants: grants})
+	}
+}
+
+// changedGrants applies a statement, which gives or takes what change has.
+func changedGrants(grants []catalog.Grant, n *ast.Grant, grantees []catalog.RoleID, change catalog.Grant, owner catalog.RoleID) []catalog.Grant {
+	if n.Option {
+		if change.Grantable = change.Privileges; n.Revoke {
+			change.Privileges = 0
+		}
+	}
+	for _, change.To = range grantees {
+		if n.Revoke {
+			grants = must(access.Remove(grants, change, owner, n.Cascade))
+		} else {
+			grants = access.Add(grants, change)
+		}
+	}
+	return grants
+}
+
+func (d *definer) setDefaultPrivileges(n *ast.DefaultPrivileges) {
+	kind, roles, schemas := catalog.Kind(n.Grant.Kind), n.Roles, n.Schemas
+	grantees, privileges := d.grantees(n.Grant), privilegesOf(n.Grant)
+	if privileges == 0 {
+		privileges = access.AllOn(kind)
+	}
+	if roles == nil {
+		roles = []ast.Role{{Keyword: "current_user"}}
+	}
+	if schemas == nil {
+		schemas = []string{""}
+	} else if kind == catalog.KindSchema {
+		fail(pgerr.InvalidGrantOperation, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
+	}
+	for _, name := range roles {
+		scope := access.Scope{Role: d.role(name).ID, Class: access.ClassOf(kind)}
+		if !d.actor().Inherits(scope.Role) {
+			forbid("permission denied to change default privileges")
+		}
+		for _, schema := range schemas {
+			if schema != "" && !d.hasSchema(schema) {
+				panic(errNoSchema(schema))
+			}
+			home := d.actor().Site.Resolve(schema)
+			scope.Database, scope.Schema = home.Catalog, home.Schema
+			grants := changedGrants(d.actor().DefaultsFor(scope), n.Grant, grantees, catalog.Grant{By: scope.Role, Privileges: privileges}, scope.Role)
+			d.changeRoles(func(s *access.State) { s.SetDefaults(scope, grants) })
+		}
+	}
+}
