@@ -53,6 +53,7 @@ func (d *definer) parts(table *catalog.Object) []*catalog.Object {
 
 // findSchema returns nil if there is none.
 func (d *definer) findSchema(name string) *catalog.Object {
+	_, _ = d.look().Catalog.Locate(d.ctx, "", name) // so that a mount's record is listed, if its catalog is up
 	if o := d.recorded(catalog.Key{Name: name}); o != nil && o.Dropped {
 		return nil
 	} else if o != nil || !slices.Contains(must(d.look().Catalog.Schemas(d.ctx)), name) {

@@ -69,7 +69,7 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 			name = j.env.User
 		}
 		if (slices.Contains(schemas, name) || name != "" && name == s.catalog.Schema) && !slices.Contains(j.env.SearchPath, name) &&
-			j.actor.CanUse(j.catalog, name) {
+			j.mayUse(ctx, name) {
 			j.env.SearchPath = append(j.env.SearchPath, name)
 		}
 	}

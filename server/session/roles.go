@@ -160,6 +160,14 @@ func (s *Session) become(role catalog.RoleID) (restore func()) {
 	return func() { s.who.borrowed = was }
 }
 
+// mayUse reports whether a schema may be on the search path.
+func (j *job) mayUse(ctx context.Context, schema string) bool {
+	if !j.actor.Superuser {
+		_, _ = j.catalog.Locate(ctx, "", schema) // so that a mount's record is listed, if its catalog is up
+	}
+	return j.actor.CanUse(j.catalog, schema)
+}
+
 // mayRead reports whether an error may show values from a table.
 func (j *job) mayRead(o *catalog.Object) bool { return j.actor.Can(catalog.Select, o) }
 
