@@ -147,6 +147,10 @@ type Table struct {
 	*Object
 	// Fields are the Object's columns.
 	Fields []types.Field
+	// Hidden counts the last of Fields that are not among the columns, and that `*` leaves out.
+	Hidden int
+	// Bytes is the size of the stored rows.
+	Bytes int64
 	// Source holds the rows. It is nil for a view.
 	Source storage.Source
 	// WithRowIDs is Source with a last bigint field that identifies each row.

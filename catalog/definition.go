@@ -51,8 +51,10 @@ type BoundColumn struct {
 type Index struct {
 	Method string `json:"method"`
 	// Keys and Included are expressions, most often a column's name.
-	Keys      []string `json:"keys"`
-	Included  []string `json:"included,omitempty"`
+	Keys     []string `json:"keys"`
+	Included []string `json:"included,omitempty"`
+	// Orders has what follows each key, such as " DESC". It may be shorter than Keys.
+	Orders    []string `json:"orders,omitempty"`
 	Condition string   `json:"condition,omitempty"`
 	Unique    bool     `json:"unique,omitempty"`
 	// OfConstraint marks the index of a PRIMARY KEY or UNIQUE constraint.
@@ -75,6 +77,12 @@ type Sequence struct {
 	Counter ID    `json:"counter,omitempty"`
 }
 
+// SequenceColumns are those of a sequence that is read as a table.
+var SequenceColumns = []Column{
+	{Name: "last_value", Type: types.Int8, NotNull: true}, {Name: "log_cnt", Type: types.Int8, NotNull: true},
+	{Name: "is_called", Type: types.Bool, NotNull: true},
+}
+
 // Function describes a function in SQL. The object's Columns are those of a result that has several.
 type Function struct {
 	Params []Param    `json:"params,omitempty"`
@@ -83,6 +91,8 @@ type Function struct {
 	Strict bool       `json:"strict,omitempty"`
 	// AsOwner is SECURITY DEFINER.
 	AsOwner bool `json:"asOwner,omitempty"`
+	// Volatility is as declared, in lower case, or empty.
+	Volatility string `json:"volatility,omitempty"`
 	// Body is one query.
 	Body string `json:"body"`
 }

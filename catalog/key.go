@@ -1,9 +1,18 @@
 package catalog
 
-import "github.com/ursusd/ursusd/internal/ident"
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/ident"
+)
 
 // IsUnique reports whether no two rows may share the constraint's key.
 func (c Constraint) IsUnique() bool { return c.Kind == Unique || c.Kind == PrimaryKey }
+
+// IsKeyOn reports whether c makes just these columns unique, in any order.
+func (c Constraint) IsKeyOn(columns []string) bool {
+	return c.IsUnique() && c.Condition == "" && slices.Equal(slices.Sorted(slices.Values(c.Columns)), slices.Sorted(slices.Values(columns)))
+}
 
 // KeyExpressions returns the key as SQL text.
 func (c Constraint) KeyExpressions() []string {

@@ -36,9 +36,6 @@ func (id ID) IsFound() bool { return id>>30 == 1 }
 // IsReserved reports whether the ID is that of one of the server's own objects.
 func (id ID) IsReserved() bool { return id != 0 && id < firstID }
 
-// TempSchema holds a connection's temporary objects.
-const TempSchema = "pg_temp"
-
 // Kind is what sort of thing an object is, as messages spell it.
 type Kind string
 
@@ -98,6 +95,9 @@ type Reference struct {
 
 // Reference returns one to o.
 func (o *Object) Reference() Reference { return Reference{ID: o.ID, Schema: o.Schema, Name: o.Name} }
+
+// IsPart reports whether o is an index or a sequence that belongs to a table, and goes where that goes.
+func (o *Object) IsPart() bool { return o.Index != nil || o.Sequence != nil && o.Sequence.Column != "" }
 
 // Key is what no two objects share. Relations of all kinds have one space of names.
 type Key struct {

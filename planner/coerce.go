@@ -90,6 +90,7 @@ func (b *binder) tryCast(e *expr.Expr, t types.Type, context fn.CastContext) (*e
 	}
 	if origin := b.origins[e]; result != e && origin != nil {
 		b.origins[result] = origin
+		b.noteCast(origin, result)
 	}
 	return result, true
 }

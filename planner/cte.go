@@ -159,6 +159,9 @@ func (b *binder) readCTE(c *cte, pos int, s *scope) (plan.Node, []plan.Column) {
 		return node, c.columns
 	}
 	scan := plan.ScanOf(id, c.Name, b.ids.Columns(c.columns))
+	for i, column := range scan.Columns() {
+		b.storedAs[column.ID] = b.storedAs[c.columns[i].ID]
+	}
 	for i, column := range c.columns {
 		b.collations.inherit(scan.Output[i], expr.Column(column.ID, column.Type))
 	}

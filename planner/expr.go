@@ -24,6 +24,7 @@ func (b *binder) expr(e ast.Expr, s *scope) *expr.Expr {
 	}
 	if r := b.recorder(); r != nil {
 		r.exprs = append(r.exprs, boundExpr{e, bound})
+		b.noteExpr(e, bound)
 	}
 	switch e.(type) {
 	case *ast.Subquery, *ast.Quantified:

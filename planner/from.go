@@ -50,6 +50,12 @@ func checkNames(left, right []*item) {
 
 // table plans one FROM item. The items of s are those that LATERAL may use.
 func (b *binder) table(table ast.Table, s *scope) source {
+	from := b.planTable(table, s)
+	b.noteItem(table, from)
+	return from
+}
+
+func (b *binder) planTable(table ast.Table, s *scope) source {
 	s.level.clause = clause{name: "FROM clause of their own query level"}
 	switch t := table.(type) {
 	case *ast.NamedTable:
@@ -72,7 +78,7 @@ func (b *binder) table(table ast.Table, s *scope) source {
 
 func (b *binder) namedTable(t *ast.NamedTable, s *scope) source {
 	var node plan.Node
-	var columns []plan.Column
+	var columns, hidden []plan.Column
 	var schema string
 	if c := s.findCTE(t.Name.Name); c != nil && t.Name.Schema == "" {
 		node, columns = b.readCTE(c, t.Name.Pos, s)
@@ -80,9 +86,16 @@ func (b *binder) namedTable(t *ast.NamedTable, s *scope) source {
 		table := b.findTable(t.Name, s)
 		b.requireOn(table, catalog.Select)
 		node, schema = b.read(table, t.Name.Pos), cmp.Or(t.Name.Schema, table.Schema)
-		columns = b.boundColumns(t.Name, table, node.Columns())
+		columns = node.Columns()
+		columns, hidden = columns[:len(columns)-table.Hidden], columns[len(columns)-table.Hidden:]
+		for i, c := range columns {
+			b.storedAs[c.ID] = types.Origin{Relation: uint32(table.ID), Number: uint16(i + 1)}
+		}
+		b.noteTable(t, table)
+		columns = b.boundColumns(t.Name, table, columns)
 	}
-	it := b.newItem(s, t.Name.Name, t.Alias, columns)
+	it := b.newItem(s, t.Name.Name, t.Alias, slices.Concat(columns, hidden))
+	it.columns, it.hidden = it.columns[:len(columns)], it.columns[len(columns):]
 	if it.table = t.Name.Name; t.Alias.Name == "" {
 		it.schema = schema
 	}
@@ -111,7 +124,7 @@ func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
 	} else if name.Schema != "" {
 		schemas = []string{b.locate(name)}
 	} else {
-		schemas = append([]string{"pg_temp"}, b.Env.SearchPath...)
+		schemas = catalog.SearchOrder(b.Env.SearchPath)
 	}
 	for _, schema := range schemas {
 		table, err := b.Catalog.Table(b.ctx, schema, name.Name)

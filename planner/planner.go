@@ -41,7 +41,11 @@ type Context struct {
 func Plan(ctx context.Context, q *ast.Query, c Context) (_ *plan.Query, err error) {
 	defer catch(&err)
 	b := newBinder(ctx, c)
-	return b.finish(b.query(q, &scope{level: &level{}})), nil
+	planned := b.finish(b.query(q, &scope{level: &level{}}))
+	for i, column := range planned.Root.Columns() {
+		planned.Output[i].Origin = b.storedAs[column.ID]
+	}
+	return planned, nil
 }
 
 // PlanValues plans one row of expressions, cast as if assigned to columns of the wanted types.
@@ -77,10 +81,12 @@ type binder struct {
 	ids         plan.IDs
 	params      []types.Type
 	// origins leads from an expression back to its text, for errors.
-	origins    map[*expr.Expr]ast.Expr
-	owners     map[expr.ColumnID]owner
-	pending    map[expr.ColumnID]*pending
-	twins      expr.Substitution
+	origins map[*expr.Expr]ast.Expr
+	owners  map[expr.ColumnID]owner
+	pending map[expr.ColumnID]*pending
+	twins   expr.Substitution
+	// storedAs has the columns that are a relation's, as they are.
+	storedAs   map[expr.ColumnID]types.Origin
 	collations collations
 	// subqueryNames holds the column name that each scalar subquery lends to a select list.
 	subqueryNames map[*ast.Subquery]string
@@ -98,7 +104,7 @@ func newBinder(ctx context.Context, c Context) *binder {
 	return &binder{
 		Context: c, ctx: ctx, ids: plan.IDs{Next: 1}, params: append([]types.Type(nil), c.ParamTypes...),
 		origins: map[*expr.Expr]ast.Expr{}, owners: map[expr.ColumnID]owner{}, pending: map[expr.ColumnID]*pending{},
-		twins: expr.Substitution{}, subqueryNames: map[*ast.Subquery]string{},
+		twins: expr.Substitution{}, storedAs: map[expr.ColumnID]types.Origin{}, subqueryNames: map[*ast.Subquery]string{},
 	}
 }
 

@@ -85,6 +85,8 @@ type item struct {
 	// schema and table are those of a stored relation. The schema is empty if there is an alias.
 	schema, table string
 	columns       []namedExpr
+	// hidden are the system columns, which only their names reach.
+	hidden []namedExpr
 	// qualifiedOnly marks an input of a join, whose own columns are the join's.
 	qualifiedOnly bool
 	// forbidden marks the left side of a RIGHT or FULL join, as its right side sees it.
@@ -131,6 +133,9 @@ func (it *item) find(name string, pos int) (found *expr.Expr) {
 		}
 		it.checkAllowed(pos)
 		found = plan.Copy(c.expr)
+	}
+	if found == nil && len(it.hidden) > 0 {
+		return (&item{columns: it.hidden}).find(name, pos)
 	}
 	return found
 }

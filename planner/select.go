@@ -43,6 +43,7 @@ func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknow
 		b.windowOf(w, s)
 	}
 	literals := b.resolveUnknowns(list, keepUnknown)
+	written := slices.Clone(list.targets)
 
 	markPresence(l)
 	node = b.filter(node, where)
@@ -66,6 +67,9 @@ func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknow
 	r := relationOf(b.sortAndLimit(node, order, limit, list.visible))
 	for i := range r.values {
 		b.origins[r.values[i]] = b.origins[list.targets[i].expr]
+		if e := written[i].expr; e.Op == expr.OpColumn {
+			b.storedAs[r.values[i].Column] = b.storedAs[e.Column]
+		}
 		r.values[i] = cmp.Or(literals[i], r.values[i])
 	}
 	return r
@@ -78,13 +82,14 @@ func (b *binder) targets(targets []ast.Target, s *scope) *targetList {
 func (b *binder) targetsOf(targets []ast.Target, c clause, s *scope) *targetList {
 	s.level.clause = c
 	list := &targetList{}
-	for _, t := range targets {
-		if columns, ok := b.expand(t.Expr, s); ok {
-			list.targets = append(list.targets, columns...)
-		} else {
+	for i, t := range targets {
+		columns, expanded := b.expand(t.Expr, s)
+		if !expanded {
 			e := b.expr(t.Expr, s)
-			list.targets = append(list.targets, namedExpr{cmp.Or(t.Alias, b.columnName(t.Expr)), e})
+			columns = []namedExpr{{cmp.Or(t.Alias, b.columnName(t.Expr)), e}}
 		}
+		b.noteTarget(&targets[i], columns, expanded)
+		list.targets = append(list.targets, columns...)
 		if len(list.targets) > maxTargets {
 			fail(0, pgerr.TooManyColumns, "target lists can have at most %d entries", maxTargets)
 		}
@@ -178,6 +183,9 @@ func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
 	}
 	if found >= 0 {
 		list.targets[found].expr = b.known(list.targets[found].expr)
+		if notes := b.notes(); notes != nil {
+			notes.Of(term).Output = found + 1
+		}
 	}
 	return found
 }

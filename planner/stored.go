@@ -10,6 +10,7 @@ import (
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/planner/spell"
 	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
@@ -192,6 +193,9 @@ type recording struct {
 	columns map[expr.ColumnID]*catalog.BoundColumn
 	// views has the plans of the views in FROM, which read all their own columns.
 	views map[plan.Node]bool
+	// notes is nil unless the text is to be spelled.
+	notes   *spell.Notes
+	sources map[expr.ColumnID]columnSource
 }
 
 type boundExpr struct {
@@ -201,6 +205,7 @@ type boundExpr struct {
 
 func (b *binder) record(depth int) *recording {
 	b.recording = &recording{depth: depth, columns: map[expr.ColumnID]*catalog.BoundColumn{}, views: map[plan.Node]bool{}}
+	b.recording.sources = map[expr.ColumnID]columnSource{}
 	return b.recording
 }
 

@@ -33,6 +33,7 @@ func rowDescription(shape session.Shape) *pgproto3.RowDescription {
 	for i, f := range shape.Fields {
 		fields[i] = pgproto3.FieldDescription{
 			Name: []byte(f.Name), DataTypeOID: uint32(f.Type.OID), DataTypeSize: f.Type.Info().Len, TypeModifier: f.Type.Mod,
+			TableOID: f.Origin.Relation, TableAttributeNumber: f.Origin.Number,
 		}
 		if shape.Formats.Binary(i) {
 			fields[i].Format = pgproto3.BinaryFormat

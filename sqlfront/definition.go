@@ -149,10 +149,15 @@ func (c *converter) createIndex(s *pg.IndexStmt) ast.Statement {
 		c.refuseIf(s.Unique && len(element.Collation) > 0, "a collation in a unique index")
 		return c.columnOrExpr(element.Name, element.Expr)
 	}
+	order := func(n *pg.Node) string {
+		element := n.GetIndexElem()
+		return c.sortKey(pg.MakeSortByNode(nil, element.Ordering, element.NullsOrdering, -1)).Direction()
+	}
 	return &ast.CreateIndex{
 		Command: "CREATE INDEX", Name: s.Idxname, Method: s.AccessMethod, Table: tableName(s.Relation),
 		Keys: each(s.IndexParams, key), Included: each(s.IndexIncludingParams, key), Condition: c.exprText(s.WhereClause),
 		Unique: s.Unique, NullsNotDistinct: s.NullsNotDistinct, IfNotExists: s.IfNotExists, Concurrent: s.Concurrent,
+		Orders: each(s.IndexParams, order),
 	}
 }
 
@@ -204,6 +209,8 @@ func (c *converter) createFunction(s *pg.CreateFunctionStmt) ast.Statement {
 			c.refuseIf(o.Value != "sql", "a function in the language "+o.Value)
 		case "as":
 			f.Body = word(n.GetDefElem().Arg.GetList().Items[0])
+		case "volatility":
+			f.Volatility = o.Value
 		case "strict":
 			f.Strict = o.Value == "true"
 		case "security":

@@ -151,6 +151,9 @@ func (s *snapshot) openDelta(ctx context.Context, o *catalog.Object) (_ *catalog
 		return nil, err
 	}
 	r.Source = s.source(r.schema, r.files)
+	for _, file := range r.files {
+		t.Bytes += file.Size
+	}
 	t.Object, t.Fields, t.Source, t.WithRowIDs = withSchema(*o, r.schema), r.schema.Fields, r, storage.WithRowIDs(r)
 	return t, nil
 }

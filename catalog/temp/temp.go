@@ -252,7 +252,7 @@ func (s *snapshot) Table(ctx context.Context, schema, name string) (*catalog.Tab
 		}
 		t := &catalog.Table{Object: h.object, Fields: h.object.Fields()}
 		if h.rows != nil {
-			t.Source, t.WithRowIDs = h.rows, storage.WithRowIDs(h.rows)
+			t.Source, t.WithRowIDs, t.Bytes = h.rows, storage.WithRowIDs(h.rows), h.rows.Size()
 		}
 		s.tables[name] = t
 		return t, nil

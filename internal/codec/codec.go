@@ -36,7 +36,7 @@ func always[F Encoder | Decoder](f F) func(types.Type, *fn.Env) F {
 var codecs = map[types.OID]codec{}
 
 func codecOf(t types.Type) codec {
-	if _, isArray := t.Elem(); isArray {
+	if _, isArray := t.Elem(); isArray && !t.IsVector() {
 		return codec{input: inputArray, output: outputArray, receive: receiveArray, send: sendArray}
 	}
 	if c, ok := codecs[t.OID]; ok {

@@ -19,6 +19,7 @@ func init() {
 		codecs[t.OID] = intCodec(intInput(parse), always[Encoder](appendDigits))
 	}
 	codecs[types.Oid.OID] = intCodec(intInput(parseOID), always[Encoder](appendDigits))
+	codecs[types.Xid.OID] = codecs[types.Oid.OID]
 }
 
 const spaces = " \t\n\r\v\f"

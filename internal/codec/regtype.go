@@ -12,12 +12,12 @@ import (
 )
 
 func init() {
-	for _, t := range []types.Type{types.Regtype, types.Regclass, types.Regproc, types.Regnamespace, types.Regrole} {
+	for _, t := range []types.Type{types.Regtype, types.Regclass, types.Regproc, types.Regprocedure, types.Regnamespace, types.Regrole} {
 		codecs[t.OID] = intCodec(func(env *fn.Env) intParser { return inputObject(t, env) }, outputObject)
 	}
 }
 
-// inputObject reads an object identifier as a number or, for a type or a relation, as a name.
+// inputObject reads an object identifier as a number or a name.
 func inputObject(t types.Type, env *fn.Env) intParser {
 	return func(text string) (int64, error) {
 		switch {
@@ -25,19 +25,17 @@ func inputObject(t types.Type, env *fn.Env) intParser {
 			return 0, nil
 		case text != "" && strings.Trim(text, "0123456789") == "":
 			return parseOID(text)
-		case namesRelations(t, env):
-			return env.Relations.Find(text)
+		case !t.Is(types.Regtype) && hasCatalog(env):
+			return env.Relations.Find(t, text)
 		case !t.Is(types.Regtype):
-			return 0, pgerr.Unsupported("looking up a %s by name", t)
+			return 0, pgerr.Unsupported("looking up a %s by name outside a statement", t)
 		}
 		found, err := ParseType(text)
 		return int64(found.OID), err
 	}
 }
 
-func namesRelations(t types.Type, env *fn.Env) bool {
-	return t.Is(types.Regclass) && env != nil && env.Relations != nil
-}
+func hasCatalog(env *fn.Env) bool { return env != nil && env.Relations != nil }
 
 func outputObject(t types.Type, env *fn.Env) Encoder {
 	return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -47,8 +45,8 @@ func outputObject(t types.Type, env *fn.Env) Encoder {
 		}
 		if oid == 0 {
 			return append(dst, '-')
-		} else if namesRelations(t, env) {
-			if name := env.Relations.Name(oid); name != "" {
+		} else if hasCatalog(env) {
+			if name := env.Relations.Name(t, oid); name != "" {
 				return append(dst, name...)
 			}
 		}

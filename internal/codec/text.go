@@ -20,7 +20,7 @@ const MaxName = 63
 const versionByte = "\x01"
 
 func init() {
-	for _, t := range []types.Type{types.Text, types.Varchar, types.Bpchar, types.Unknown} {
+	for _, t := range []types.Type{types.Text, types.Varchar, types.Bpchar, types.Unknown, types.ACLItem} {
 		codecs[t.OID] = textCodec("", always[Decoder](appendInput))
 	}
 	codecs[types.Name.OID] = textCodec("", always[Decoder](func(dst []byte, text string) ([]byte, error) {

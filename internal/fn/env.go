@@ -1,6 +1,10 @@
 package fn
 
-import "time"
+import (
+	"time"
+
+	"github.com/ursusd/ursusd/internal/types"
+)
 
 // Env is what functions and type input and output may know of a statement.
 // It does not change while the statement runs.
@@ -24,12 +28,12 @@ type Env struct {
 	Relations Relations
 }
 
-// Relations is the tables and sequences that a statement sees, safe for concurrent use.
+// Relations is the objects that a statement sees, safe for concurrent use.
 type Relations interface {
-	// Find returns the OID of a relation whose name is spelled as in SQL.
-	Find(name string) (int64, error)
-	// Name is the inverse, and is empty if there is no such relation.
-	Name(oid int64) string
+	// Find returns the OID of an object whose name is spelled as in SQL. Its kind is the one that t, such as regclass, names.
+	Find(t types.Type, name string) (int64, error)
+	// Name is the inverse, and is empty if there is no such object.
+	Name(t types.Type, oid int64) string
 	// Next fills values from a sequence.
 	Next(sequence int64, values []int64) error
 	// Current returns what a sequence last gave the connection. Sequence 0 is the one that it last used.

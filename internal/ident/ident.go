@@ -19,6 +19,15 @@ func Quote(parts ...string) string {
 	return strings.Join(quoted, ".")
 }
 
+// QuoteList joins names with commas.
+func QuoteList(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
 var firstPart = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([A-Za-z_[:^ascii:]][\w$[:^ascii:]]*))\s*(\.?)`)
 
 // Split returns the parts of the dotted name that text begins with, or nil, and the text after it.

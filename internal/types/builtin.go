@@ -48,6 +48,16 @@ var (
 	Regtype      = declare(Info{OID: 2206, Name: "regtype", Len: 4, Category: 'N', Array: 2211})
 	Regnamespace = declare(Info{OID: 4089, Name: "regnamespace", Len: 4, Category: 'N', Array: 4090})
 	Regrole      = declare(Info{OID: 4096, Name: "regrole", Len: 4, Category: 'N', Array: 4097})
+	Regprocedure = declare(Info{OID: 2202, Name: "regprocedure", Len: 4, Category: 'N', Array: 2207})
+)
+
+// The types that only the system catalog needs.
+var (
+	Int2Vector = declare(Info{OID: 22, Name: "int2vector", Class: ClassBytes, Len: -1, Category: 'A', Elem: 21})
+	Xid        = declare(Info{OID: 28, Name: "xid", Len: 4, Category: 'U', Array: 1011})
+	OidVector  = declare(Info{OID: 30, Name: "oidvector", Class: ClassBytes, Len: -1, Category: 'A', Elem: 26})
+	NodeTree   = declare(Info{OID: 194, Name: "pg_node_tree", Class: ClassBytes, Len: -1, Category: 'Z'})
+	ACLItem    = declare(Info{OID: 1033, Name: "aclitem", Class: ClassBytes, Len: 16, Category: 'U', Array: 1034})
 )
 
 // The pseudo-types, which appear only in function signatures.

@@ -55,7 +55,7 @@ func (t Type) IntervalFields() (fields, digits int) {
 
 // Format spells t with its modifier, as format_type does.
 func (t Type) Format() string {
-	if elem, ok := t.Elem(); ok {
+	if elem, ok := t.Elem(); ok && !t.IsVector() {
 		return elem.Format() + "[]"
 	}
 	name := t.String()

@@ -4,7 +4,10 @@
 // only, so a new type needs no change to them.
 package types
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // OID is a type's identifier in PostgreSQL's catalog.
 type OID uint32
@@ -29,6 +32,14 @@ type Field struct {
 	Name    string
 	Type    Type
 	NotNull bool
+	// Origin is set only in a result, for a column that is a relation's.
+	Origin Origin
+}
+
+// Origin is a column of a relation: its OID, and its number from 1.
+type Origin struct {
+	Relation uint32
+	Number   uint16
 }
 
 // Is reports whether t and u are the same type, whatever their modifiers.
@@ -69,6 +80,14 @@ func (t Type) Elem() (Type, bool) {
 func (t Type) Array() (Type, bool) {
 	t.OID = t.Info().Array
 	return t, t.OID != 0
+}
+
+// IsVector reports whether t is one of the catalog's arrays that count from 0 and print without braces.
+func (t Type) IsVector() bool { return t.Is(Int2Vector) || t.Is(OidVector) }
+
+// NamesObjects reports whether t is one of the types, such as regclass, that are read and printed through the catalog, or an array of one.
+func (t Type) NamesObjects() bool {
+	return strings.HasPrefix(strings.TrimPrefix(t.Info().Name, "_"), "reg")
 }
 
 // IsInteger reports whether t is smallint, integer or bigint.

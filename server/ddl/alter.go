@@ -101,7 +101,7 @@ func (d *definer) setSchema(o *catalog.Object, schema string) {
 	switch {
 	case o.Index != nil:
 		fail(pgerr.WrongObjectType, `cannot change schema of index "%s"`, o.Name)
-	case isPart(o):
+	case o.IsPart():
 		fail(pgerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
 	case !d.hasSchema(schema):
 		panic(errNoSchema(schema))

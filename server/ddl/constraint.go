@@ -88,12 +88,6 @@ func primaryKey(table *catalog.Object) []string {
 	return nil
 }
 
-// isKeyOn reports whether c makes just these columns unique, in any order.
-func isKeyOn(c catalog.Constraint, columns []string) bool {
-	return (c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique) && c.Condition == "" &&
-		slices.Equal(slices.Sorted(slices.Values(c.Columns)), slices.Sorted(slices.Values(columns)))
-}
-
 // link completes a foreign key.
 func (d *definer) link(table *catalog.Object, c *catalog.Constraint, def ast.Constraint) {
 	parent := d.relation(def.Parent)
@@ -126,7 +120,7 @@ func checkLink(table, parent *catalog.Object, c catalog.Constraint) {
 	}
 	checkExist(table, c.Columns)
 	checkExist(parent, c.ParentColumns)
-	if !slices.ContainsFunc(parent.Constraints, func(key catalog.Constraint) bool { return isKeyOn(key, c.ParentColumns) }) {
+	if !slices.ContainsFunc(parent.Constraints, func(key catalog.Constraint) bool { return key.IsKeyOn(c.ParentColumns) }) {
 		fail(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name)
 	} else if len(c.Columns) != len(c.ParentColumns) {
 		fail(pgerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
@@ -171,6 +165,7 @@ func (d *definer) createIndex(n *ast.CreateIndex) {
 		fail(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, n.Method)
 	case n.Name == "" || d.claim(table.Schema, n.Name, n.IfNotExists):
 		index := catalog.Index{Method: n.Method, Keys: slices.Clone(n.Keys), Included: slices.Clone(n.Included), Condition: n.Condition, Unique: n.Unique}
+		index.Orders = n.Orders
 		d.addIndex(table, index, catalog.Constraint{Name: n.Name, Kind: catalog.Unique, NullsNotDistinct: n.NullsNotDistinct, OfIndex: true})
 	}
 }

@@ -107,6 +107,12 @@ func DiscardTemporary(ctx context.Context, host Host, txn catalog.Transaction) (
 
 func isTemporary(o *catalog.Object) bool { return o.Schema == catalog.TempSchema }
 
+func checkNotSystem(o *catalog.Object) {
+	if catalog.IsSystemSchema(o.Schema) || o.Kind == catalog.KindSchema && catalog.IsSystemSchema(o.Name) {
+		fail(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, o.Name)
+	}
+}
+
 func (d *definer) look() planner.Context {
 	if d.seen.Catalog == nil {
 		d.seen = must(d.Look())
@@ -120,6 +126,7 @@ func (d *definer) put(o catalog.Object) *catalog.Object { return d.record(d.txn.
 func (d *definer) replace(o catalog.Object) *catalog.Object { return d.record(d.txn.Replace, o) }
 
 func (d *definer) record(how func(context.Context, catalog.Object) (*catalog.Object, error), o catalog.Object) *catalog.Object {
+	checkNotSystem(&o)
 	isNew := o.ID == 0
 	if isNew && o.Owner == 0 {
 		o.Access = d.initialAccess(&o)

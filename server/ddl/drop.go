@@ -40,7 +40,7 @@ func (d *definer) drop(n *ast.Drop) {
 
 // checkIndependent refuses to drop what only implements something else.
 func (d *definer) checkIndependent(o *catalog.Object) {
-	if !isPart(o) {
+	if !o.IsPart() {
 		return
 	}
 	var whole string
@@ -102,7 +102,7 @@ func (r *removal) has(id catalog.ID) bool {
 func (r *removal) objects(list ...*catalog.Object) {
 	from := len(r.whole)
 	for _, o := range list {
-		if !r.has(o.ID) {
+		if checkNotSystem(o); !r.has(o.ID) {
 			r.whole = append(r.whole, o)
 		}
 	}
@@ -194,7 +194,7 @@ func (r *removal) constraint(table *catalog.Object, c catalog.Constraint) {
 	r.objects(index)
 	r.eachReferrer(table, func(child *catalog.Object, key catalog.Constraint) {
 		stays := func(other catalog.Constraint) bool {
-			return isKeyOn(other, key.ParentColumns) && !slices.Contains(r.pieces, piece{table: table.Reference(), constraint: other.Name})
+			return other.IsKeyOn(key.ParentColumns) && !slices.Contains(r.pieces, piece{table: table.Reference(), constraint: other.Name})
 		}
 		if !slices.ContainsFunc(table.Constraints, stays) {
 			r.cascadeToConstraint(child, key, r.describe(index))

@@ -15,7 +15,7 @@ import (
 
 func (d *definer) createFunction(n *ast.CreateFunction) {
 	o := d.newObject(catalog.KindFunction, n.Name, false)
-	f := &catalog.Function{IsSet: n.IsSet, Strict: n.Strict, AsOwner: n.AsOwner, Body: n.Body}
+	f := &catalog.Function{IsSet: n.IsSet, Strict: n.Strict, AsOwner: n.AsOwner, Volatility: n.Volatility, Body: n.Body}
 	var args []ast.TypeName
 	for i, p := range n.Inputs {
 		if p.Name != "" && slices.ContainsFunc(n.Inputs[:i], func(other ast.ColumnDef) bool { return other.Name == p.Name }) {

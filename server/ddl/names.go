@@ -42,13 +42,8 @@ func (d *definer) dependents(o *catalog.Object) []*catalog.Object {
 	})
 }
 
-// isPart reports whether o is an index or a sequence that belongs to a table, and goes where that goes.
-func isPart(o *catalog.Object) bool {
-	return o.Index != nil || o.Sequence != nil && o.Sequence.Column != ""
-}
-
 func (d *definer) parts(table *catalog.Object) []*catalog.Object {
-	return d.where(func(o *catalog.Object) bool { return isPart(o) && o.Needs[0].ID == table.ID })
+	return d.where(func(o *catalog.Object) bool { return o.IsPart() && o.Needs[0].ID == table.ID })
 }
 
 // findSchema returns nil if there is none.
@@ -72,7 +67,7 @@ func errNoSchema(name string) *pgerr.Error {
 
 // contents lists what is in a schema, but for the parts of its tables.
 func (d *definer) contents(schema string) []*catalog.Object {
-	all := d.where(func(o *catalog.Object) bool { return o.Schema == schema && !isPart(o) })
+	all := d.where(func(o *catalog.Object) bool { return o.Schema == schema && !o.IsPart() })
 	for _, name := range must(d.look().Catalog.Tables(d.ctx, schema)) {
 		if o := d.relationIn(schema, name); o != nil && !slices.Contains(all, o) {
 			all = append(all, o)
@@ -111,7 +106,7 @@ func (d *definer) findRelation(name ast.TableName) *catalog.Object {
 		d.requireUsage(name.Schema, name.Pos)
 		return d.relationIn(name.Schema, name.Name)
 	}
-	for _, schema := range append([]string{catalog.TempSchema}, d.look().Env.SearchPath...) {
+	for _, schema := range catalog.SearchOrder(d.look().Env.SearchPath) {
 		if o := d.relationIn(schema, name.Name); o != nil {
 			return o
 		}
@@ -132,6 +127,8 @@ func (d *definer) find(name ast.ObjectName, optional bool) *catalog.Object {
 		d.excuse(optional, missing)
 	case kind != "" && o.Kind != kind:
 		panic(errKind(o, kind))
+	default:
+		checkNotSystem(o)
 	}
 	return o
 }

@@ -17,7 +17,7 @@ func (d *definer) setOwner(o *catalog.Object, owner catalog.RoleID) {
 	case o.Index != nil:
 		d.Warn(pgerr.New(pgerr.WrongObjectType, `cannot change owner of index "%s"`, o.Name).WithHint("Change the ownership of the index's table instead."))
 		return
-	case isPart(o):
+	case o.IsPart():
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot change owner of sequence "%s"`, o.Name).
 			WithDetail(`Sequence "%s" is linked to table "%s".`, o.Name, o.Needs[0].Find(d.look().Catalog).Name))
 	case actor.Superuser:
@@ -76,7 +76,7 @@ func (d *definer) disown(n *ast.Disown) {
 			fail(pgerr.DependentObjectsStillExist, "cannot reassign ownership of objects owned by role %s because they are required by the database system", d.actor().NameOf(role))
 		}
 		here, _ := d.guarded()
-		owned := slices.DeleteFunc(here, func(o *catalog.Object) bool { return isPart(o) || d.accessTo(o).Owner != role })
+		owned := slices.DeleteFunc(here, func(o *catalog.Object) bool { return o.IsPart() || d.accessTo(o).Owner != role })
 		if n.Heir == nil {
 			d.dropOwned(role, owned, n.Cascade)
 			continue

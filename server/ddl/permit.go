@@ -78,7 +78,7 @@ func (d *definer) carryDefaults(schema, name string) {
 // initialAccess returns that of a new object. A table's parts belong to its owner.
 func (d *definer) initialAccess(o *catalog.Object) catalog.Access {
 	owner := d.actor().ID
-	if isPart(o) {
+	if o.IsPart() {
 		owner = d.accessTo(o.Needs[0].Find(d.look().Catalog)).Owner
 	}
 	return d.actor().ForNew(o, owner)

@@ -44,7 +44,7 @@ func (d *definer) restart(s *catalog.Sequence) {
 func (d *definer) setOwningColumn(o *catalog.Object, name []string) {
 	if name == nil {
 		return
-	} else if isPart(o) && columnOf(new(d.edit(o.Needs[0])), o.Sequence.Column).Identity != "" {
+	} else if o.IsPart() && columnOf(new(d.edit(o.Needs[0])), o.Sequence.Column).Identity != "" {
 		fail(pgerr.FeatureNotSupported, "cannot change ownership of identity sequence")
 	}
 	last := len(name) - 1

@@ -203,8 +203,10 @@ func (d *definer) createDeclared(o catalog.Object, n *ast.CreateTable) {
 }
 
 func (d *definer) model(like *ast.Like) catalog.Object {
-	source := d.relation(like.Table)
-	if !source.Kind.IsReadable() {
+	source, missing := d.search(ast.ObjectName{TableName: like.Table})
+	if source == nil {
+		panic(missing)
+	} else if !source.Kind.IsReadable() {
 		fail(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, source.Name)
 	}
 	d.require(catalog.Select, source)

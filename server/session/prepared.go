@@ -5,8 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner"
@@ -28,6 +30,8 @@ type Prepared struct {
 	ReturnsRows bool
 
 	sql       string
+	made      time.Time
+	fromSQL   bool
 	statement ast.Statement // nil if the text held none
 	described bool          // the client may be relying on Fields
 }
@@ -58,7 +62,7 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 }
 
 func (s *Session) prepareSQL(ctx context.Context, n *ast.Prepare) error {
-	p := &Prepared{statement: n.Statement}
+	p := &Prepared{statement: n.Statement, fromSQL: true}
 	for _, name := range n.Types {
 		t, err := planner.ResolveType(name)
 		if err != nil {
@@ -87,7 +91,7 @@ func (s *Session) keep(ctx context.Context, name string, p *Prepared) error {
 	} else if len(s.prepared) >= maxPrepared {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "a connection can have at most %d prepared statements", maxPrepared)
 	}
-	p.described = true
+	p.described, p.made = true, s.stepStart
 	s.prepared[name] = p
 	return nil
 }
@@ -190,7 +194,15 @@ func (s *Session) Bind(b Binding) error {
 		if err := cmp.Or(err, b.checkCounts(prepared), s.checkRunnable(prepared.statement), s.checkPortalName(b.Portal)); err != nil {
 			return err
 		}
-		values, err := s.decode(b, prepared.Params)
+		var values []types.Value
+		if slices.ContainsFunc(prepared.Params, types.Type.NamesObjects) {
+			err = s.withJob(ctx, arguments{}, func(j *job) error {
+				values, err = b.decode(prepared.Params, j.env)
+				return err
+			})
+		} else {
+			values, err = b.decode(prepared.Params, s.env())
+		}
 		if err == nil {
 			p := s.newPortal(b.Portal, prepared)
 			p.values, p.formats = values, b.ResultFormats
@@ -214,9 +226,8 @@ func (b Binding) checkCounts(p *Prepared) error {
 	return nil
 }
 
-func (s *Session) decode(b Binding, params []types.Type) (values []types.Value, err error) {
+func (b Binding) decode(params []types.Type, env *fn.Env) (values []types.Value, err error) {
 	values = make([]types.Value, len(params))
-	env := s.env()
 	for i, data := range b.Params {
 		switch {
 		case data == nil:

@@ -77,7 +77,7 @@ func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog
 		if t, err := o.Snapshot.Table(ctx, schema, name); t != nil || err != nil {
 			return t, err
 		}
-		return o.sequenceTable(ctx, schema, name)
+		return o.sequenceTable(schema, name)
 	}
 	source := inmemory.New(profileFields)
 	if last := o.session.lastProfile; last != nil {

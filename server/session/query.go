@@ -47,10 +47,12 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	if s.txn.queried, s.txn.stale = true, false; isolation == "serializable" {
 		snapshot = relying{snapshot, s.txn.catalog}
 	}
-	j := &job{db: s.db, settings: s.Settings, catalog: systemOverlay{snapshot, s}, env: s.env(), actor: s.actor(), args: args}
+	j := &job{db: s.db, settings: s.Settings, env: s.env(), actor: s.actor(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	j.held.Pool = s.db.Memory.Child("changed rows", 0)
 	j.env.Done = j.ctx.Done()
+	system := s.newRelations(j, snapshot)
+	j.catalog, j.env.Relations = systemOverlay{system.Overlay(), s}, system
 	j.close = sync.OnceFunc(func() {
 		j.cancel()
 		if j.cursor != nil {
@@ -73,8 +75,6 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 			j.env.SearchPath = append(j.env.SearchPath, name)
 		}
 	}
-	s.relations = s.newRelations(j)
-	j.env.Relations = s.relations
 	return j, nil
 }
 

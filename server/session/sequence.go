@@ -23,7 +23,7 @@ type counts struct {
 
 // sequence returns one on which the user has any of the wanted privileges.
 func (r *relations) sequence(oid int64, wanted catalog.Privileges) (*catalog.Object, error) {
-	o := r.byOID(oid)
+	o := r.Object(oid)
 	if o == nil {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	} else if o.Sequence == nil {
@@ -31,7 +31,7 @@ func (r *relations) sequence(oid int64, wanted catalog.Privileges) (*catalog.Obj
 	}
 	if wanted == advancing && o.Sequence.Column != "" {
 		// An identity column's sequence takes no grant of its own.
-		table := r.byOID(int64(o.Needs[0].ID))
+		table := r.Object(int64(o.Needs[0].ID))
 		isIdentity := func(c catalog.Column) bool { return c.Name == o.Sequence.Column && c.Identity != "" }
 		if table != nil && slices.ContainsFunc(table.Columns, isIdentity) && r.actor.Can(catalog.Insert|catalog.Update, table) {
 			return o, nil
@@ -128,21 +128,29 @@ func (c *counts) forget() {
 	clear(c.current)
 }
 
-var sequenceFields = []types.Field{{Name: "last_value", Type: types.Int8}, {Name: "log_cnt", Type: types.Int8}, {Name: "is_called", Type: types.Bool}}
+// state says how far a sequence has got.
+func (c *counts) state(sequence *catalog.Object) (now catalog.SequenceState, err error) {
+	err = c.store.UpdateSequence(context.Background(), counterOf(sequence), func(state catalog.SequenceState) (catalog.SequenceState, error) {
+		now = started(sequence, state)
+		return state, nil
+	})
+	return now, err
+}
 
 // sequenceTable returns the one row that tells of a sequence's state, or nil if none has the name.
-func (o systemOverlay) sequenceTable(ctx context.Context, schema, name string) (t *catalog.Table, err error) {
+func (o systemOverlay) sequenceTable(schema, name string) (*catalog.Table, error) {
+	if catalog.IsSystemSchema(schema) {
+		return nil, nil
+	}
 	for _, each := range o.Objects() {
 		if each.Sequence != nil && each.Schema == schema && each.Name == name {
-			err = o.session.counts.store.UpdateSequence(ctx, counterOf(each), func(state catalog.SequenceState) (catalog.SequenceState, error) {
-				now := started(each, state)
-				row := batchOf(sequenceFields, [][]types.Value{{{Int: now.Last}, {}, types.BoolValue(now.Called)}})
-				t = &catalog.Table{Object: each, Fields: sequenceFields, Source: inmemory.New(sequenceFields).With(row)}
-				return state, nil
-			})
+			now, err := o.session.counts.state(each)
+			fields := (&catalog.Object{Columns: catalog.SequenceColumns}).Fields()
+			row := batchOf(fields, [][]types.Value{{{Int: now.Last}, {}, types.BoolValue(now.Called)}})
+			return &catalog.Table{Object: each, Fields: fields, Source: inmemory.New(fields).With(row)}, err
 		}
 	}
-	return t, err
+	return nil, nil
 }
 
 func counterOf(sequence *catalog.Object) catalog.ID {

@@ -122,7 +122,6 @@ type Session struct {
 	lastProfile *vector.Batch
 	stepStart   time.Time
 	counts      *counts
-	relations   fn.Relations // those of the latest job
 	// hasCommitActions says that some table has been created with ON COMMIT.
 	hasCommitActions bool
 
@@ -240,7 +239,7 @@ func (s *Session) env() *fn.Env {
 		Zone: get("timezone").Zone, DateStyle: get("datestyle").Text, IntervalStyle: get("intervalstyle").Text,
 		ByteaOutput: get("bytea_output").Text, ExtraFloatDigits: int(get("extra_float_digits").Number),
 		TransactionStart: s.txn.start, StatementStart: s.stepStart,
-		User: s.actor().Name(), SessionUser: s.sessionUser(), Database: s.catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings, Relations: s.relations,
+		User: s.actor().Name(), SessionUser: s.sessionUser(), Database: s.catalog.Name(), BackendPID: s.client.PID, Settings: s.Settings,
 	}
 }
 

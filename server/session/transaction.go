@@ -79,14 +79,14 @@ func (s *Session) Abort() {
 func (s *Session) begin() {
 	if len(s.txn.savepoints) == 0 {
 		s.txn.start = s.stepStart
-		s.txn.catalog = s.temp.Begin(s.catalog.Begin())
+		s.txn.catalog = catalog.Serialized(s.temp.Begin(s.catalog.Begin()))
 		s.save("")
 	}
 }
 
 // beginChanges replaces the catalog's transaction, which has ended, with an empty one.
 func (s *Session) beginChanges() {
-	s.txn.catalog, s.txn.queried = s.temp.Begin(s.catalog.Begin()), false
+	s.txn.catalog, s.txn.queried = catalog.Serialized(s.temp.Begin(s.catalog.Begin())), false
 	s.txn.savepoints = s.txn.savepoints[:1]
 	s.txn.savepoints[0].changes = s.txn.catalog.Mark()
 	s.txn.roles = roleChanges{}

@@ -45,7 +45,7 @@ func boolean(in input) (Value, error) {
 	if err != nil {
 		return Value{}, pgerr.New(pgerr.InvalidParameterValue, `parameter "%s" requires a Boolean value`, in.name)
 	}
-	return Value{Text: [...]string{"off", "on"}[value.Int], Number: value.Int}, nil
+	return Value{Text: [...]string{"off", "on"}[value.Int], Number: value.Int, kind: "bool"}, nil
 }
 
 func choice(words ...string) parser {
@@ -54,7 +54,7 @@ func choice(words ...string) parser {
 		if i < 0 {
 			return Value{}, in.invalid().WithHint("Available values: %s.", strings.Join(words, ", "))
 		}
-		return Value{Text: words[i], Number: int64(i)}, nil
+		return Value{Text: words[i], Number: int64(i), kind: "enum"}, nil
 	}
 }
 
@@ -92,12 +92,16 @@ func integer(least, most int64, units []unit) parser {
 			return Value{}, pgerr.New(pgerr.InvalidParameterValue,
 				`%d is outside the valid range for parameter "%s" (%d .. %d)`, n, in.name, least, most)
 		}
-		for _, u := range units {
+		value := Value{Text: strconv.FormatInt(n, 10), Number: n, kind: "integer"}
+		for _, u := range slices.Backward(units) {
 			if n > 0 && math.Mod(x, u.worth) == 0 {
-				return Value{Text: strconv.FormatInt(n/int64(u.worth), 10) + u.suffix, Number: n}, nil
+				value.Text = strconv.FormatInt(int64(x/u.worth), 10) + u.suffix
+			}
+			if u.worth == 1 {
+				value.unit = u.suffix
 			}
 		}
-		return Value{Text: strconv.FormatInt(n, 10), Number: n}, nil
+		return value, nil
 	}
 }
 

@@ -6,8 +6,10 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +24,8 @@ type Value struct {
 	Number int64
 	List   []string
 	Zone   *time.Location
+	// kind and unit are as pg_settings shows them. A string has neither.
+	kind, unit string
 }
 
 // On reads a boolean.
@@ -199,6 +203,40 @@ func Keys() []string { return slices.Sorted(maps.Keys(definitions)) }
 
 // Describe says in one sentence what a built-in setting does.
 func Describe(key string) string { return definitions[key].description }
+
+// Inspect returns a built-in setting's row of pg_settings, by column.
+func (s *Settings) Inspect(key string) map[string]any {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := definitions[key]
+	now, _ := s.find(key)
+	reset, _ := (&Settings{initial: s.initial}).find(key)
+	boot, _ := (&Settings{initial: defaults()}).find(key)
+	row := map[string]any{
+		"name": d.name, "setting": now.plain(), "reset_val": reset.plain(), "boot_val": boot.plain(), "short_desc": d.description,
+		"vartype": cmp.Or(now.kind, "string"), "context": "user", "source": "default", "pending_restart": false,
+	}
+	if now.unit != "" {
+		row["unit"] = now.unit
+	}
+	switch {
+	case d.parse == nil:
+		row["context"] = "internal"
+	case now.Text != reset.Text:
+		row["source"] = "session"
+	case now.Text != boot.Text:
+		row["source"] = "client"
+	}
+	return row
+}
+
+// plain spells a number in its base unit.
+func (v Value) plain() string {
+	if v.kind == "integer" {
+		return strconv.FormatInt(v.Number, 10)
+	}
+	return v.Text
+}
 
 func changeable(name string) (*definition, error) {
 	key := strings.ToLower(name)

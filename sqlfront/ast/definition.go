@@ -137,7 +137,7 @@ type CreateIndex struct {
 	Command
 	Name, Method                                      string
 	Table                                             TableName
-	Keys, Included                                    []string
+	Keys, Included, Orders                            []string
 	Condition                                         string
 	Unique, NullsNotDistinct, IfNotExists, Concurrent bool
 }
@@ -177,6 +177,7 @@ type CreateFunction struct {
 	Result        *TypeName
 	IsSet, Strict bool
 	AsOwner       bool // SECURITY DEFINER
+	Volatility    string
 	Body          string
 	// Bound says that Body was not written as a string, so its names are resolved now.
 	Bound bool

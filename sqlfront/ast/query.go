@@ -60,6 +60,19 @@ type SortKey struct {
 	Descending, NullsFirst bool
 }
 
+// Direction spells what follows the expression, with a space before it, where that is not the default.
+func (k SortKey) Direction() string {
+	switch {
+	case k.Descending && k.NullsFirst:
+		return " DESC"
+	case k.Descending:
+		return " DESC NULLS LAST"
+	case k.NullsFirst:
+		return " NULLS FIRST"
+	}
+	return ""
+}
+
 // Window is what follows OVER, or one definition of a WINDOW clause.
 type Window struct {
 	// Name is the window defined or, after OVER, the one used as it is.

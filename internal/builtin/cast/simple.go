@@ -14,7 +14,7 @@ func init() {
 	def.Cast(fn.Implicit, "(text) T for varchar bpchar", def.Same)
 	def.Cast(fn.Implicit, "(varchar) T for text bpchar", def.Same)
 	def.Cast(fn.Implicit, "(bpchar) T total for text varchar", def.Unpadded)
-	def.Cast(fn.Implicit, "(name) text", def.Same)
+	def.Cast(fn.Implicit, "(T) text for name pg_node_tree", def.Same)
 	def.Cast(fn.Implicit, "(T) name for text varchar", def.Pure1(codec.ClipName))
 	def.Cast(fn.Implicit, "(bpchar) name", def.Pure1(func(s string) string { return def.Unpad(codec.ClipName(s)) }))
 	def.Cast(fn.Implicit, "(char) text total", printed)
@@ -31,7 +31,7 @@ func init() {
 	def.Cast(fn.Explicit, "(int4) bool", def.Pure1(func(x int64) bool { return x != 0 }))
 	def.Cast(fn.Assignment, "(bool) T for text varchar bpchar", def.Pure1(strconv.FormatBool))
 
-	const named = " for regproc regclass regtype regnamespace regrole"
+	const named = " for regproc regprocedure regclass regtype regnamespace regrole"
 	unsigned := def.Pure1(func(x int64) int64 { return int64(uint32(x)) })
 	def.Cast(fn.Implicit, "(oid) T"+named, def.Same)
 	def.Cast(fn.Implicit, "(T) oid"+named, def.Same)

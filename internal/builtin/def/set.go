@@ -28,6 +28,9 @@ func BindSet(signature, doc string, newExpand func(fn.Site) Expand) {
 			fields = []types.Field{{Type: site.Result}}
 		}
 		for _, field := range fields {
+			if field.Type.Is(types.AnyElement) {
+				field.Type, _ = site.Args[0].Elem()
+			}
 			g.classes = append(g.classes, field.Type.Class())
 		}
 		g.columns = make([]nested.Builder, len(fields))

@@ -9,15 +9,17 @@ import (
 
 func init() {
 	def.Cast(fn.Implicit, "(T) regclass stable for text varchar", ofRelations(func(r *def.Row, all fn.Relations) (int64, error) {
-		return all.Find(r.Str(0))
+		return all.Find(r.Result, r.Str(0))
 	}))
-	def.Scalar("to_regclass(text) regclass stable", "The relation of a name, or NULL.", ofRelations(func(r *def.Row, all fn.Relations) (int64, error) {
-		oid, err := all.Find(r.Str(0))
-		if err != nil && pgerr.From(err).Code != pgerr.FeatureNotSupported {
-			err = def.ErrNull
-		}
-		return oid, err
-	}))
+	for _, t := range []string{"regclass", "regnamespace", "regproc", "regprocedure", "regrole"} {
+		def.Scalar("to_"+t+"(text) "+t+" stable", "The object of a name, or NULL.", ofRelations(func(r *def.Row, all fn.Relations) (int64, error) {
+			oid, err := all.Find(r.Result, r.Str(0))
+			if err != nil && pgerr.From(err).Code != pgerr.FeatureNotSupported {
+				err = def.ErrNull
+			}
+			return oid, err
+		}))
+	}
 	def.Scalar("pg_get_serial_sequence(text, text) text stable", "The name of the sequence that a table's column owns.",
 		ofRelations(func(r *def.Row, all fn.Relations) (string, error) {
 			name, err := all.SequenceOf(r.Str(0), r.Str(1))

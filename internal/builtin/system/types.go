@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ursusd/ursusd/internal/builtin/def"
@@ -35,6 +36,8 @@ func formatType(r *def.Row) (string, error) {
 		return "", def.ErrNull
 	case r.Int(0) == 0:
 		return "-", nil
+	case !known && r.Env.Relations != nil:
+		return cmp.Or(r.Env.Relations.Name(types.Regtype, r.Int(0)), "???"), nil
 	case !known:
 		return "???", nil
 	case r.IsNull(1):

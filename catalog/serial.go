@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"context"
+	"sync"
+)
+
+// Serialized returns t such that its snapshots may be read from any goroutine, while t itself is in use.
+// The system catalog needs that: the engine's threads list and open tables for it.
+func Serialized(t Transaction) Transaction { return &serial{Transaction: t} }
+
+type serial struct {
+	Transaction
+	mu sync.Mutex
+}
+
+// turn waits for the others, and returns the function that lets them go on.
+func (t *serial) turn() func() {
+	t.mu.Lock()
+	return t.mu.Unlock
+}
+
+func (t *serial) Snapshot(ctx context.Context, fresh bool) (Snapshot, error) {
+	defer t.turn()()
+	s, err := t.Transaction.Snapshot(ctx, fresh)
+	if err != nil {
+		return nil, err
+	}
+	return serialSnapshot{s, t}, nil
+}
+
+func (t *serial) Put(ctx context.Context, o Object) (*Object, error) {
+	defer t.turn()()
+	return t.Transaction.Put(ctx, o)
+}
+
+func (t *serial) Replace(ctx context.Context, o Object) (*Object, error) {
+	defer t.turn()()
+	return t.Transaction.Replace(ctx, o)
+}
+
+func (t *serial) Drop(ctx context.Context, o *Object) error {
+	defer t.turn()()
+	return t.Transaction.Drop(ctx, o)
+}
+
+func (t *serial) Edit(ctx context.Context, table *Table) (Edit, error) {
+	defer t.turn()()
+	return t.Transaction.Edit(ctx, table)
+}
+
+func (t *serial) Vacuum(ctx context.Context, table *Table) error {
+	defer t.turn()()
+	return t.Transaction.Vacuum(ctx, table)
+}
+
+func (t *serial) Commit(ctx context.Context) error {
+	defer t.turn()()
+	return t.Transaction.Commit(ctx)
+}
+
+func (t *serial) Rollback() {
+	defer t.turn()()
+	t.Transaction.Rollback()
+}
+
+type serialSnapshot struct {
+	Snapshot
+	of *serial
+}
+
+func (s serialSnapshot) Locate(ctx context.Context, catalog, schema string) (Place, error) {
+	defer s.of.turn()()
+	return s.Snapshot.Locate(ctx, catalog, schema)
+}
+
+func (s serialSnapshot) Schemas(ctx context.Context) ([]string, error) {
+	defer s.of.turn()()
+	return s.Snapshot.Schemas(ctx)
+}
+
+func (s serialSnapshot) Tables(ctx context.Context, schema string) ([]string, error) {
+	defer s.of.turn()()
+	return s.Snapshot.Tables(ctx, schema)
+}
+
+func (s serialSnapshot) Table(ctx context.Context, schema, name string) (*Table, error) {
+	defer s.of.turn()()
+	return s.Snapshot.Table(ctx, schema, name)
+}
+
+func (s serialSnapshot) Objects() []*Object {
+	defer s.of.turn()()
+	return s.Snapshot.Objects()
+}
+
+func (s serialSnapshot) Close() {
+	defer s.of.turn()()
+	s.Snapshot.Close()
+}

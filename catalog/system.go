@@ -1,0 +1,22 @@
+package catalog
+
+import "slices"
+
+// The schemas that every database has.
+const (
+	// TempSchema holds a connection's temporary objects.
+	TempSchema     = "pg_temp"
+	SystemSchema   = "pg_catalog"
+	StandardSchema = "information_schema"
+)
+
+// IsSystemSchema reports whether a schema describes the database, and so cannot be changed.
+func IsSystemSchema(name string) bool { return name == SystemSchema || name == StandardSchema }
+
+// SearchOrder returns the schemas in which a bare name is looked for, given those on the search path.
+func SearchOrder(path []string) []string {
+	if slices.Contains(path, SystemSchema) {
+		return append([]string{TempSchema}, path...)
+	}
+	return append([]string{TempSchema, SystemSchema}, path...)
+}

@@ -1,0 +1,150 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/planner/spell"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// SpellView returns a view's query as pg_get_viewdef shows it.
+func SpellView(ctx context.Context, view *catalog.Object, pretty bool, c Context) (_ string, err error) {
+	defer catch(&err)
+	b := newBinder(ctx, c)
+	r, q := b.record(1), parsedQuery(view.View)
+	r.notes = spell.NewNotes()
+	b.within(view, nil, 0, func() { b.query(q, &scope{level: &level{}}) })
+	return r.notes.Query(q, mapped(view.Columns, func(c catalog.Column) string { return c.Name }), pretty), nil
+}
+
+// Spelled is a stored expression as pg_get_expr shows it.
+type Spelled struct {
+	Text  string
+	Field types.Field
+	// Columns are those that it uses.
+	Columns []string
+}
+
+// SpellStored spells an expression over a table's row. target, unless zero, is the type that it is assigned to.
+func SpellStored(ctx context.Context, table *catalog.Object, text string, target types.Type, pretty bool, c Context) (s Spelled, err error) {
+	defer catch(&err)
+	b := newBinder(ctx, c)
+	r, written := b.record(0), parsedExpr(text)
+	r.notes = spell.NewNotes()
+	columns := b.columnsFor(table.Fields())
+	e := b.expr(written, b.scopeOfRow(table, columns, "stored expressions"))
+	if target.OID != 0 {
+		b.tryCast(e, target, fn.Assignment)
+	}
+	r.checkParts(InCheck, columns)
+	s = Spelled{Text: r.notes.Expr(written, pretty), Field: types.Field{Name: b.columnName(written), Type: e.Type}}
+	s.Columns = mapped(r.Mentions, func(m Mention) string { return m.Column })
+	s.Columns = slices.DeleteFunc(s.Columns, func(name string) bool { return name == "" })
+	return s, nil
+}
+
+// notes returns nil unless the text being bound is to be spelled.
+func (b *binder) notes() *spell.Notes {
+	if r := b.recorder(); r != nil {
+		return r.notes
+	}
+	return nil
+}
+
+func (b *binder) noteExpr(text ast.Expr, bound *expr.Expr) {
+	notes := b.notes()
+	if notes == nil {
+		return
+	}
+	note := notes.Of(text)
+	note.Type = bound.Type
+	if _, named := text.(*ast.Column); named && bound.Op == expr.OpColumn {
+		note.From, note.Name = b.recording.sources[bound.Column].item, b.recording.sources[bound.Column].name
+	}
+}
+
+// noteCast keeps the first conversion of an expression. Any later one is the engine's own.
+func (b *binder) noteCast(text ast.Expr, result *expr.Expr) {
+	if notes := b.notes(); notes != nil && notes.Of(text).As.OID == 0 {
+		note := notes.Of(text)
+		if note.As = result.Type.Bare(); note.Type.Is(types.Unknown) {
+			for result.IsCast() {
+				result = result.Args[0]
+			}
+			if result.Op == expr.OpConst && !result.Value.Null {
+				note.Text = codec.Format(result.Type, result.Value, b.Env)
+			}
+		}
+	}
+}
+
+// columnSource is where a column comes from, for its note.
+type columnSource struct {
+	item ast.Table
+	name string
+}
+
+// noteItem goes by the present names of a stored relation's columns, unless an alias renames them.
+func (b *binder) noteItem(table ast.Table, from source) {
+	notes := b.notes()
+	if _, isJoin := table.(*ast.Join); notes == nil || isJoin {
+		return
+	}
+	present := map[expr.ColumnID]string{}
+	if named, ok := table.(*ast.NamedTable); ok && named.Alias.Columns == nil && notes.Tables[table].Name != "" {
+		for _, c := range from.node.Columns() {
+			present[c.ID] = c.Name
+		}
+	}
+	for _, c := range from.items[0].columns {
+		name, ok := present[c.expr.Column]
+		if !ok {
+			name = c.name
+		}
+		b.recording.sources[c.expr.Column] = columnSource{table, name}
+		notes.Columns[table] = append(notes.Columns[table], name)
+	}
+}
+
+func (b *binder) noteTable(written *ast.NamedTable, table *catalog.Table) {
+	if notes := b.notes(); notes != nil {
+		name := ast.TableName{Schema: table.Schema, Name: table.Name}
+		if written.Name.Catalog != "" && written.Name.Catalog != b.Env.Database {
+			name.Catalog, name.Schema = written.Name.Catalog, written.Name.Schema
+		} else if b.schemaOf(table.Name) == table.Schema {
+			name.Schema = ""
+		}
+		notes.Tables[written] = name
+	}
+}
+
+// schemaOf returns the schema in which the search path finds a name, or "".
+func (b *binder) schemaOf(name string) string {
+	for _, schema := range catalog.SearchOrder(b.Env.SearchPath) {
+		if table, err := b.Catalog.Table(b.ctx, schema, name); table != nil || err != nil {
+			return schema
+		}
+	}
+	return ""
+}
+
+// noteTarget takes the columns that an entry of a select list has become.
+func (b *binder) noteTarget(t *ast.Target, columns []namedExpr, expanded bool) {
+	notes := b.notes()
+	for i := 0; notes != nil && i < len(columns); i++ {
+		text := t.Expr
+		if field, ok := text.(*ast.Field); ok && expanded {
+			text = &ast.Field{Record: field.Record, Name: columns[i].name}
+		} else if expanded {
+			text = &ast.Column{Names: []string{columns[i].name}}
+			b.noteExpr(text, columns[i].expr)
+		}
+		notes.Outputs[t] = append(notes.Outputs[t], ast.Target{Expr: text, Alias: columns[i].name})
+	}
+}

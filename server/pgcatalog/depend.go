@@ -1,0 +1,210 @@
+package pgcatalog
+
+import "github.com/ursusd/ursusd/catalog"
+
+func init() {
+	list("pg_depend", func(c *Catalog) []Row {
+		d := &dependencies{c: c}
+		for _, r := range c.all().relations {
+			if !r.isSystem() {
+				d.addRelation(r)
+			}
+		}
+		for _, f := range c.all().functions {
+			d.add(part{"pg_proc", f.ID, 0}, part{"pg_namespace", c.schemaID(f.Schema), 0}, "n")
+			d.addBindings(part{"pg_proc", f.ID, 0}, f)
+		}
+		return d.rows
+	})
+	list("view_table_usage", func(c *Catalog) []Row { return c.viewUsage(false) })
+	list("view_column_usage", func(c *Catalog) []Row { return c.viewUsage(true) })
+	list("pg_description", (*Catalog).descriptions)
+}
+
+// part is how pg_depend and pg_description name a thing: by its table in pg_catalog, its OID and a column's number.
+type part struct {
+	class  string
+	id     catalog.ID
+	column int64
+}
+
+func (r *relation) part(column int64) part { return part{"pg_class", r.ID, column} }
+
+type dependency struct {
+	dependent, referenced part
+	kind                  string
+}
+
+func (d dependency) Cell(column string) any {
+	switch column {
+	case "classid":
+		return classID(d.dependent.class)
+	case "objid":
+		return d.dependent.id
+	case "objsubid":
+		return d.dependent.column
+	case "refclassid":
+		return classID(d.referenced.class)
+	case "refobjid":
+		return d.referenced.id
+	case "refobjsubid":
+		return d.referenced.column
+	}
+	return d.kind
+}
+
+type dependencies struct {
+	c    *Catalog
+	rows []Row
+}
+
+// add takes a kind: n if dropping needs CASCADE, a if the dependent goes unasked, i if it is a piece of the other.
+func (d *dependencies) add(dependent, referenced part, kind string) {
+	d.rows = append(d.rows, dependency{dependent, referenced, kind})
+}
+
+// addColumns makes something depend on columns or, if there are none, on their table.
+func (d *dependencies) addColumns(dependent part, table *relation, columns []string, kind string) {
+	if len(columns) == 0 {
+		d.add(dependent, table.part(0), kind)
+	}
+	for _, name := range columns {
+		d.add(dependent, table.part(table.numberOf(name)), kind)
+	}
+}
+
+func (d *dependencies) addRelation(r *relation) {
+	if r.Index == nil {
+		d.add(r.part(0), part{"pg_namespace", d.c.schemaID(r.Schema), 0}, "n")
+	}
+	if r.Kind.IsReadable() {
+		d.add(part{"pg_type", r.ID, 0}, r.part(0), "i")
+	}
+	switch {
+	case r.View != "":
+		rule := part{"pg_rewrite", r.ruleID(), 0}
+		d.add(rule, r.part(0), "i")
+		d.addBindings(rule, r.Object)
+	case r.Sequence != nil && r.Sequence.Column != "":
+		d.addColumns(r.part(0), r.owningTable(), []string{r.Sequence.Column}, choose(r.isIdentity(), "i", "a"))
+	case r.Index != nil && !r.Index.OfConstraint:
+		d.addColumns(r.part(0), r.owningTable(), r.owningTable().columnsIn(append(r.allKeys(), r.Index.Condition)...), "a")
+	}
+	for _, a := range r.declaredAttributes(hasDefault) {
+		self := part{"pg_attrdef", a.defaultID(), 0}
+		d.add(self, r.part(int64(a.number)), choose(a.Generated != "", "i", "a"))
+		if counter := r.sequenceOf(a.Name); counter != nil {
+			d.add(self, counter.part(0), "n")
+		}
+	}
+	for _, k := range r.constraints() {
+		d.addConstraint(k)
+	}
+}
+
+func (d *dependencies) addConstraint(k *constraint) {
+	self := part{"pg_constraint", k.id(), 0}
+	d.addColumns(self, k.of, k.columnNames(), "a")
+	switch index := k.index(); {
+	case k.Kind == catalog.Check:
+		d.addColumns(self, k.of, k.columnNames(), "n")
+	case index == nil:
+	case k.Kind == catalog.ForeignKey:
+		d.addColumns(self, k.parent(), k.ParentColumns, "n")
+		d.add(self, index.part(0), "n")
+	default:
+		d.add(index.part(0), self, "i")
+	}
+}
+
+func (d *dependencies) addBindings(dependent part, o *catalog.Object) {
+	for _, b := range o.Bindings {
+		if b.IsFunction {
+			d.add(dependent, part{"pg_proc", b.Object.ID, 0}, "n")
+		} else if used := d.c.relation(int64(b.Object.ID)); used != nil && !used.isSystem() {
+			d.addColumns(dependent, used, usedColumns(b), "n")
+		}
+	}
+}
+
+func usedColumns(b catalog.Binding) (names []string) {
+	for _, c := range b.Columns {
+		if c.Used {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func (c *Catalog) viewUsage(byColumn bool) (rows []Row) {
+	for _, view := range c.all().recorded {
+		for _, b := range view.Bindings {
+			used := c.relation(int64(b.Object.ID))
+			if used == nil || b.IsFunction || view.Kind != catalog.KindView || !used.isStandard() {
+				continue
+			}
+			for _, name := range choose(byColumn, usedColumns(b), []string{""}) {
+				rows = append(rows, with{used, Cells{
+					"view_catalog": c.Env.Database, "view_schema": c.shownSchema(view.Schema), "view_name": view.Name, "column_name": name,
+				}})
+			}
+		}
+	}
+	return rows
+}
+
+type description struct {
+	part
+	text string
+}
+
+func (d description) Cell(column string) any {
+	switch column {
+	case "objoid":
+		return d.id
+	case "classoid":
+		return classID(d.class)
+	case "objsubid":
+		return d.column
+	}
+	return d.text
+}
+
+func (c *Catalog) descriptions() (rows []Row) {
+	add := func(p part, text string) {
+		if text != "" {
+			rows = append(rows, description{p, text})
+		}
+	}
+	for _, n := range c.all().namespaces {
+		add(part{"pg_namespace", n.oid, 0}, n.Comment)
+	}
+	for _, r := range c.all().recorded {
+		add(r.part(0), r.Comment)
+		for _, a := range r.declaredAttributes(func(c *catalog.Column) bool { return c.Comment != "" }) {
+			add(r.part(int64(a.number)), a.Comment)
+		}
+		for _, k := range r.constraints() {
+			add(part{"pg_constraint", k.id(), 0}, k.Comment)
+		}
+	}
+	for _, f := range c.routines() {
+		add(part{"pg_proc", f.id, 0}, f.Doc)
+	}
+	return rows
+}
+
+// comment returns what COMMENT ON has said of a thing, in whichever class has its OID if none is named.
+func (c *Catalog) comment(class string, oid int64) string {
+	in := func(name string) bool { return class == "" || class == name }
+	if r := c.relation(oid); r != nil && in("pg_class") {
+		return r.Comment
+	} else if n := c.namespace(oid); n != nil && in("pg_namespace") {
+		return n.Comment
+	} else if k := c.constraint(oid); k != nil && in("pg_constraint") {
+		return k.Comment
+	} else if f := c.routine(oid); f != nil && in("pg_proc") {
+		return f.Doc
+	}
+	return ""
+}

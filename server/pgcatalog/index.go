@@ -1,0 +1,162 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+func init() {
+	list("pg_index pg_indexes pg_stat_all_indexes pg_stat_user_indexes", func(c *Catalog) (rows []Row) {
+		for _, r := range c.all().recorded {
+			if r.Index != nil {
+				rows = append(rows, indexRow{r})
+			}
+		}
+		return rows
+	})
+}
+
+// owningTable returns the table of an index or of an owned sequence.
+func (r *relation) owningTable() *relation {
+	if t := r.c.relation(int64(r.Needs[0].ID)); t != nil {
+		return t
+	}
+	return r.c.found(r.Needs[0].Schema, r.Needs[0].Name, nil) // its files have gone
+}
+
+func (r *relation) indexes() (indexes []*relation) {
+	for _, part := range r.c.all().parts[r.ID] {
+		if part.Index != nil {
+			indexes = append(indexes, part)
+		}
+	}
+	return indexes
+}
+
+// constraintOfIndex returns the zero value for an index that is not unique.
+func (r *relation) constraintOfIndex() catalog.Constraint {
+	return first(r.owningTable().Constraints, func(c catalog.Constraint) bool { return c.Name == r.Name && c.IsUnique() })
+}
+
+// keyColumn returns the column that a key of an index is, or "" for an expression.
+func keyColumn(key string) string {
+	if parts, rest := ident.Split(key); len(parts) == 1 && rest == "" {
+		return parts[0]
+	}
+	return ""
+}
+
+func (r *relation) allKeys() []string { return slices.Concat(r.Index.Keys, r.Index.Included) }
+
+func (r *relation) indexColumns() (columns []catalog.Column) {
+	table := r.owningTable()
+	for _, key := range r.allKeys() {
+		if n := table.numberOf(keyColumn(key)); n > 0 {
+			columns = append(columns, catalog.Column{Name: keyColumn(key), Type: table.columns()[n-1].Type})
+		} else {
+			field := table.describe(key)
+			columns = append(columns, catalog.Column{Name: choose(field.Name == "?column?", "expr", field.Name), Type: field.Type})
+		}
+	}
+	return columns
+}
+
+type indexRow struct{ *relation }
+
+func (x indexRow) Cell(column string) any {
+	switch column {
+	case "indexrelid":
+		return x.ID
+	case "indexname", "indexrelname":
+		return x.Name
+	case "indrelid":
+		return x.owningTable().ID
+	case "indnatts":
+		return len(x.allKeys())
+	case "indnkeyatts":
+		return len(x.Index.Keys)
+	case "indisunique":
+		return x.Index.Unique
+	case "indnullsnotdistinct":
+		return x.constraintOfIndex().NullsNotDistinct
+	case "indisprimary":
+		return x.constraintOfIndex().Kind == catalog.PrimaryKey
+	case "indimmediate", "indisvalid", "indisready", "indislive":
+		return true
+	case "indkey", "indcollation", "indclass", "indoption":
+		return x.perKey(column)
+	case "indexprs":
+		expressions := slices.DeleteFunc(slices.Clone(x.Index.Keys), func(key string) bool { return keyColumn(key) != "" })
+		return when(len(expressions) > 0, nodeTree(0, expressions...))
+	case "indpred":
+		return when(x.Index.Condition != "", nodeTree(0, x.Index.Condition))
+	case "indexdef":
+		return x.indexDefinition(false)
+	}
+	return x.owningTable().identity(column)
+}
+
+func (x indexRow) perKey(column string) (cells []int64) {
+	for i, key := range choose(column == "indkey", x.allKeys(), x.Index.Keys) {
+		var cell int64
+		switch column {
+		case "indkey":
+			cell = x.owningTable().numberOf(keyColumn(key))
+		case "indcollation":
+			collation, _ := dataType{x.indexColumns()[i].Type}.Cell("typcollation").(catalog.ID)
+			cell = int64(collation)
+		case "indclass":
+			cell = int64(operatorClassID(x.indexColumns()[i].Type))
+		case "indoption":
+			cell = choose[int64](strings.Contains(x.orderOf(i), "DESC"), 1, 0)
+			if order := x.orderOf(i); strings.HasSuffix(order, "DESC") || strings.HasSuffix(order, "FIRST") {
+				cell += 2
+			}
+		}
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
+func (r *relation) orderOf(key int) string {
+	if key < len(r.Index.Orders) {
+		return r.Index.Orders[key]
+	}
+	return ""
+}
+
+func (r *relation) keyDefinition(key string, pretty bool) string {
+	if keyColumn(key) != "" {
+		return key
+	}
+	text := r.owningTable().expression(key, types.Type{}, pretty)
+	if _, rest := ident.Split(text); rest != text && strings.HasPrefix(rest, "(") && strings.HasSuffix(rest, ")") {
+		return text // a call needs no more parentheses
+	}
+	return "(" + text + ")"
+}
+
+func (r *relation) indexDefinition(pretty bool) string {
+	table, keys := r.owningTable(), make([]string, len(r.Index.Keys))
+	for i, key := range r.Index.Keys {
+		keys[i] = r.keyDefinition(key, pretty) + r.orderOf(i)
+	}
+	text := "CREATE " + choose(r.Index.Unique, "UNIQUE ", "") + "INDEX " + ident.Quote(r.Name) +
+		" ON " + choose(pretty, table.shortName(), ident.Quote(table.Schema, table.Name)) +
+		" USING " + r.Index.Method + " (" + strings.Join(keys, ", ") + ")" + r.included()
+	if r.constraintOfIndex().NullsNotDistinct {
+		text += " NULLS NOT DISTINCT"
+	}
+	if r.Index.Condition != "" {
+		text += " WHERE " + table.expression(r.Index.Condition, types.Bool, pretty)
+	}
+	return text
+}
+
+func (r *relation) included() string {
+	return choose(len(r.Index.Included) > 0, " INCLUDE ("+strings.Join(r.Index.Included, ", ")+")", "")
+}

@@ -1,0 +1,185 @@
+package pgcatalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+)
+
+func init() {
+	relationsWhere("pg_class", func(*relation) bool { return true })
+	relationsWhere("pg_tables", func(r *relation) bool { return r.Kind == catalog.KindTable })
+	relationsWhere("pg_views views", func(r *relation) bool { return r.Kind == catalog.KindView })
+	relationsWhere("pg_matviews", func(r *relation) bool { return r.Kind == catalog.KindMaterializedView })
+	relationsWhere("tables", (*relation).isStandard)
+	relationsWhere("pg_stat_all_tables pg_stat_user_tables pg_statio_all_tables pg_statio_user_tables", (*relation).isStored)
+	perRelation("pg_rewrite", 1, func(r *relation) []Row {
+		return rowIf(r.View != "", Cells{
+			"oid": r.ruleID(), "rulename": "_RETURN", "ev_class": r.ID, "ev_type": "1", "ev_enabled": "O", "is_instead": true,
+			"ev_qual": "<>", "ev_action": r.View,
+		})
+	})
+}
+
+// relation is a table, view, index or sequence.
+type relation struct {
+	*catalog.Object
+	c *Catalog
+
+	openOnce sync.Once
+	opened   *catalog.Table
+}
+
+func (r *relation) isSystem() bool { return catalog.IsSystemSchema(r.Schema) }
+
+func (r *relation) isStored() bool { return r.Kind.HasRows() && !r.isSystem() }
+
+// isStandard reports whether the SQL standard, and so information_schema, knows relations of r's kind.
+func (r *relation) isStandard() bool {
+	return r.Kind.IsReadable() && r.Kind != catalog.KindMaterializedView
+}
+
+func (r *relation) ruleID() catalog.ID { return partID(r.ID, "rule", "") }
+
+// open returns nil if r stores no rows or cannot be read.
+func (r *relation) open() *catalog.Table {
+	r.openOnce.Do(func() {
+		if r.isStored() {
+			r.opened, _ = r.c.Snapshot.Table(r.c.Ctx, r.Schema, r.Name)
+		}
+	})
+	return r.opened
+}
+
+// columns asks storage, where another engine may have changed them.
+func (r *relation) columns() []catalog.Column {
+	switch t := r.open(); {
+	case t != nil:
+		return t.Columns
+	case r.Sequence != nil:
+		return catalog.SequenceColumns
+	case r.Index != nil:
+		return r.indexColumns()
+	}
+	return r.Columns
+}
+
+// numberOf returns a column's attnum, or 0.
+func (r *relation) numberOf(column string) int64 {
+	return int64(slices.IndexFunc(r.columns(), func(c catalog.Column) bool { return c.Name == column }) + 1)
+}
+
+func (r *relation) numbersOf(columns []string) (numbers []int64) {
+	for _, name := range columns {
+		numbers = append(numbers, r.numberOf(name))
+	}
+	return numbers
+}
+
+// size is in bytes.
+func (r *relation) size() int64 {
+	if t := r.open(); t != nil {
+		return t.Bytes
+	}
+	return 0
+}
+
+func (r *relation) rows() int64 {
+	if t := r.open(); t != nil {
+		return t.Source.Rows()
+	}
+	return 0
+}
+
+// identity returns the cell of a column that names the relation which a row is about, and else nil.
+func (r *relation) identity(column string) any {
+	switch column {
+	case "relid", "attrelid", "adrelid", "conrelid", "ev_class", "seqrelid":
+		return r.ID
+	case "relname", "table_name", "tablename", "viewname", "matviewname", "sequencename", "sequence_name":
+		return r.Name
+	case "relnamespace", "connamespace":
+		return r.c.schemaID(r.Schema)
+	case "schemaname", "table_schema", "sequence_schema":
+		return r.c.shownSchema(r.Schema)
+	case "table_catalog", "sequence_catalog":
+		return r.c.Env.Database
+	}
+	return nil
+}
+
+var kindLetters = map[catalog.Kind]string{
+	catalog.KindTable: "r", catalog.KindView: "v", catalog.KindMaterializedView: "m", catalog.KindIndex: "i", catalog.KindSequence: "S",
+}
+
+const pageBytes = 8192
+
+func (r *relation) Cell(column string) any {
+	switch column {
+	case "oid":
+		return r.ID
+	case "reltype":
+		return when(r.Kind.IsReadable(), r.ID)
+	case "relowner":
+		return r.c.ownerID(r.Object)
+	case "tableowner", "viewowner", "matviewowner", "sequenceowner":
+		return r.c.ownerName(r.Object)
+	case "relam":
+		if r.Index != nil {
+			return accessMethods[r.Index.Method]
+		}
+		return when(r.Kind.HasRows(), accessMethods["heap"])
+	case "relfilenode":
+		return when(r.Kind != catalog.KindView, r.ID)
+	case "relpages":
+		return min((r.size()+pageBytes-1)/pageBytes, 1<<31-1)
+	case "reltuples":
+		return choose(r.Kind == catalog.KindView, -1, float64(float32(r.rows())))
+	case "n_live_tup":
+		return r.rows()
+	case "relhasindex", "hasindexes":
+		return len(r.indexes()) > 0
+	case "relpersistence":
+		return choose(r.Schema == catalog.TempSchema, "t", "p")
+	case "relkind":
+		return kindLetters[r.Kind]
+	case "relnatts":
+		return len(r.columns())
+	case "relchecks":
+		return len(slices.DeleteFunc(slices.Clone(r.Constraints), func(c catalog.Constraint) bool { return c.Kind != catalog.Check }))
+	case "relhasrules", "hasrules":
+		return r.Kind == catalog.KindView || r.Kind == catalog.KindMaterializedView
+	case "relhastriggers", "hastriggers": // PostgreSQL's foreign keys are triggers, and psql looks for them only then
+		return r.Referrals > 0 || slices.ContainsFunc(r.Constraints, func(c catalog.Constraint) bool { return c.Kind == catalog.ForeignKey })
+	case "relispopulated", "ispopulated":
+		return !r.Unpopulated
+	case "relreplident":
+		return choose(r.isStored(), "d", "n")
+	case "reloptions":
+		return unlessEmpty(r.options())
+	case "definition", "view_definition":
+		return when(r.View != "", r.viewDefinition(false))
+	case "table_type":
+		return choose(r.Schema == catalog.TempSchema, "LOCAL TEMPORARY", choose(r.Kind == catalog.KindView, "VIEW", "BASE TABLE"))
+	case "is_insertable_into":
+		return r.isStored()
+	case "check_option":
+		return "NONE"
+	case "rowsecurity", "is_typed", "is_updatable", "is_trigger_updatable", "is_trigger_deletable", "is_trigger_insertable_into":
+		return false
+	}
+	return r.identity(column)
+}
+
+func (r *relation) options() (options []string) {
+	if len(r.PartitionBy) > 0 {
+		options = append(options, "partition_by="+strings.Join(r.PartitionBy, ","))
+	}
+	if r.BatchSize > 0 {
+		options = append(options, fmt.Sprint("batch_size=", r.BatchSize))
+	}
+	return options
+}

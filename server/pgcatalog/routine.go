@@ -1,0 +1,329 @@
+package pgcatalog
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/ident"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+func init() {
+	list("pg_proc", func(c *Catalog) []Row { return rowsOf(c.routines()) })
+	list("routines", func(c *Catalog) (rows []Row) {
+		home := Cells{"specific_catalog": c.Env.Database, "routine_catalog": c.Env.Database, "type_udt_catalog": c.Env.Database}
+		for _, f := range c.routines() {
+			rows = append(rows, with{f, home})
+		}
+		return rows
+	})
+	list("pg_operator", func(*Catalog) []Row { return rowsOf(builtIn().operators) })
+	list("pg_aggregate", func(*Catalog) (rows []Row) {
+		for _, f := range builtIn().functions {
+			if a, ok := f.function.(*fn.Aggregate); ok {
+				rows = append(rows, Cells{"aggfnoid": f.id, "aggkind": choose(a.WithinGroup, "o", "n"), "aggnumdirectargs": a.Direct})
+			}
+		}
+		return rows
+	})
+	list("parameters", func(c *Catalog) (rows []Row) {
+		for _, f := range c.routines() {
+			for i, p := range f.parameters() {
+				rows = append(rows, with{&routine{Signature: fn.Signature{Name: f.Name, Result: p.Type}, id: f.id, object: f.object, c: c}, Cells{
+					"ordinal_position": i + 1, "dtd_identifier": i + 1, "parameter_name": unlessEmpty(p.Name), "is_result": false,
+					"parameter_mode": choose(i < len(f.Args), "IN", "OUT"), "parameter_default": unlessEmpty(f.defaultOf(p)),
+					"specific_catalog": c.Env.Database, "udt_catalog": c.Env.Database,
+				}})
+			}
+		}
+		return rows
+	})
+}
+
+// routine is a function, an aggregate or an operator.
+type routine struct {
+	fn.Signature
+	id      catalog.ID
+	outputs []types.Field
+	isSet   bool
+	// A built-in one has a function, unless it only names a type's conversion. The others have an object.
+	function fn.Function
+	object   *catalog.Object
+	c        *Catalog
+}
+
+type builtIns struct {
+	functions, operators []*routine
+	byName               map[string][]*routine
+	byID                 map[catalog.ID]*routine
+}
+
+// The OIDs of built-in functions lie between those of types and those of system views.
+const firstRoutineID, routineIDs = 6400, 5600
+
+var builtIn = sync.OnceValue(func() *builtIns {
+	all := &builtIns{byName: map[string][]*routine{}, byID: map[catalog.ID]*routine{}}
+	for _, name := range fn.Names() {
+		for _, f := range fn.Overloads(name) {
+			if r := (&routine{Signature: *f.Sig(), function: f}); r.Doc != "" {
+				if set, ok := f.(*fn.SetReturning); ok {
+					r.isSet, r.outputs = true, set.Columns
+				}
+				all.add(r)
+			}
+		}
+	}
+	for _, t := range types.All() {
+		for _, column := range []string{"typinput", "typoutput", "typreceive", "typsend"} {
+			if name := (dataType{t}).function(column); name != "" && all.byName[name] == nil {
+				all.add(&routine{Signature: fn.Signature{Name: name, Result: types.Void}})
+			}
+		}
+	}
+	return all
+})
+
+// add draws the OID from the signature, so that a new function seldom renumbers another.
+func (all *builtIns) add(r *routine) {
+	h := fnv.New32a()
+	_, _ = fmt.Fprint(h, r.Name, r.Args)
+	for n := h.Sum32(); r.id == 0 || all.byID[r.id] != nil; n++ {
+		r.id = catalog.ID(firstRoutineID + n%routineIDs)
+	}
+	if scalar, ok := r.function.(*fn.Scalar); ok && scalar.Operator {
+		all.operators = append(all.operators, r)
+	} else {
+		all.functions, all.byName[r.Name] = append(all.functions, r), append(all.byName[r.Name], r)
+	}
+	all.byID[r.id] = r
+}
+
+func (c *Catalog) defined(o *catalog.Object) *routine {
+	r := &routine{id: o.ID, object: o, c: c, outputs: o.Fields(), isSet: o.Function.IsSet}
+	r.Name, r.Result, r.Doc = o.Name, o.Function.Result, o.Comment
+	for _, p := range o.Function.Params {
+		r.Args, r.ArgNames = append(r.Args, p.Type), append(r.ArgNames, p.Name)
+	}
+	return r
+}
+
+func (c *Catalog) routines() []*routine {
+	all := slices.Clip(builtIn().functions)
+	for _, o := range c.all().functions {
+		all = append(all, c.defined(o))
+	}
+	return all
+}
+
+// routine returns nil if there is none.
+func (c *Catalog) routine(oid int64) *routine {
+	if o := first(c.all().functions, func(o *catalog.Object) bool { return int64(o.ID) == oid }); o != nil {
+		return c.defined(o)
+	}
+	return builtIn().byID[catalog.ID(oid)]
+}
+
+func (r *routine) schema() string {
+	if r.object != nil {
+		return r.object.Schema
+	}
+	return choose(strings.HasPrefix(r.Name, "_pg_"), catalog.StandardSchema, catalog.SystemSchema)
+}
+
+// parameters lists the inputs and then the outputs.
+func (r *routine) parameters() (all []catalog.Param) {
+	for i, t := range r.Args {
+		all = append(all, catalog.Param{Type: t})
+		if r.object != nil {
+			all[i] = r.object.Function.Params[i]
+		} else if i < len(r.ArgNames) {
+			all[i].Name = r.ArgNames[i]
+		}
+	}
+	for _, f := range r.outputs {
+		all = append(all, catalog.Param{Name: f.Name, Type: f.Type})
+	}
+	return all
+}
+
+func (r *routine) defaultOf(p catalog.Param) string {
+	if p.Default == "" {
+		return ""
+	}
+	return (&relation{Object: &catalog.Object{}, c: r.c}).expression(p.Default, p.Type, false)
+}
+
+func (r *routine) kind() string {
+	switch r.function.(type) {
+	case *fn.Aggregate:
+		return "a"
+	case *fn.Window:
+		return "w"
+	}
+	return "f"
+}
+
+func (r *routine) volatility() string {
+	if r.object != nil {
+		return cmp.Or(r.object.Function.Volatility, "volatile")
+	} else if scalar, ok := r.function.(*fn.Scalar); ok {
+		return [...]string{fn.Immutable: "immutable", fn.Stable: "stable", fn.Volatile: "volatile"}[scalar.Volatility]
+	}
+	return "immutable"
+}
+
+func (r *routine) isStrict() bool {
+	scalar, ok := r.function.(*fn.Scalar)
+	return ok && scalar.Nulls != fn.SeeNulls || r.object != nil && r.object.Function.Strict
+}
+
+func (r *routine) source() string {
+	if r.object != nil {
+		return r.object.Function.Body
+	}
+	return r.Name
+}
+
+func (r *routine) Cell(column string) any {
+	switch column {
+	case "oid":
+		return r.id
+	case "proname", "oprname", "routine_name":
+		return r.Name
+	case "pronamespace", "oprnamespace":
+		if r.object != nil {
+			return r.c.schemaID(r.object.Schema)
+		}
+		return choose(r.schema() == catalog.SystemSchema, systemSchemaID, standardSchemaID)
+	case "proowner", "oprowner":
+		if r.object != nil {
+			return r.c.ownerID(r.object)
+		}
+		return firstUserID
+	case "prolang":
+		return choose(r.object != nil, languages["sql"], languages["internal"])
+	case "procost":
+		return choose(r.object != nil, 100.0, 1.0)
+	case "prorows":
+		return choose(r.isSet, 1000.0, 0.0)
+	case "prokind":
+		return r.kind()
+	case "proisstrict", "is_null_call":
+		return r.isStrict()
+	case "proretset":
+		return r.isSet
+	case "provolatile":
+		return r.volatility()[:1]
+	case "proparallel":
+		return choose(r.object != nil, "u", "s")
+	case "pronargs":
+		return len(r.Args)
+	case "prorettype", "oprresult":
+		return r.Result.OID
+	case "prosrc", "routine_definition":
+		return r.source()
+	case "oprkind":
+		return choose(len(r.Args) == 1, "l", "b")
+	case "oprleft":
+		return when(len(r.Args) == 2, r.Args[0].OID)
+	case "oprright":
+		return r.Args[len(r.Args)-1].OID
+	case "pronargdefaults", "proargtypes", "proallargtypes", "proargmodes", "proargnames":
+		return r.parameterCell(column)
+	}
+	return r.standardCell(column)
+}
+
+func (r *routine) parameterCell(column string) any {
+	var oids []int64
+	var names, modes []string
+	defaults := len(r.Defaults)
+	for i, p := range r.parameters() {
+		oids, names = append(oids, int64(p.Type.OID)), append(names, p.Name)
+		modes = append(modes, choose(i < len(r.Args), "i", choose(r.returnsTable(), "t", "o")))
+		defaults += choose(p.Default != "", 1, 0)
+	}
+	switch column {
+	case "pronargdefaults":
+		return defaults
+	case "proargtypes":
+		return oids[:len(r.Args)]
+	case "proargnames":
+		return when(strings.Join(names, "") != "", names)
+	}
+	return when(len(r.outputs) > 0, choose[any](column == "proargmodes", modes, oids))
+}
+
+func (r *routine) standardCell(column string) any {
+	switch column {
+	case "specific_schema", "routine_schema":
+		return r.schema()
+	case "specific_name":
+		return fmt.Sprint(r.Name, "_", r.id)
+	case "routine_type":
+		return when(r.kind() == "f", "FUNCTION")
+	case "routine_body":
+		return choose(r.object != nil, "SQL", "EXTERNAL")
+	case "external_language":
+		return choose(r.object != nil, "SQL", "INTERNAL")
+	case "parameter_style":
+		return "GENERAL"
+	case "is_deterministic":
+		return r.volatility() == "immutable"
+	case "security_type":
+		return "INVOKER"
+	case "data_type", "udt_schema", "udt_name", "type_udt_schema", "type_udt_name":
+		return standardType(r.Result, strings.TrimPrefix(column, "type_"))
+	}
+	return nil
+}
+
+func (r *routine) returnsTable() bool { return r.object != nil && r.isSet && len(r.outputs) > 0 }
+
+func (r *routine) spell(p catalog.Param, withDefault bool) string {
+	text := choose(p.Name != "", ident.Quote(p.Name)+" ", "") + p.Type.String()
+	if withDefault && p.Default != "" {
+		text += " DEFAULT " + r.defaultOf(p)
+	}
+	return text
+}
+
+func (r *routine) arguments(withDefaults bool) string {
+	var list []string
+	for i, p := range r.parameters() {
+		if i < len(r.Args) {
+			list = append(list, choose(r.Variadic && i == len(r.Args)-1, "VARIADIC ", "")+r.spell(p, withDefaults))
+		} else if !r.returnsTable() {
+			list = append(list, "OUT "+r.spell(p, false))
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+func (r *routine) result() string {
+	if !r.returnsTable() {
+		return choose(r.isSet, "SETOF ", "") + r.Result.String()
+	}
+	var list []string
+	for _, p := range r.parameters()[len(r.Args):] {
+		list = append(list, r.spell(p, false))
+	}
+	return "TABLE(" + strings.Join(list, ", ") + ")"
+}
+
+func (r *routine) definition() string {
+	options := choose(r.volatility() == "volatile", "", " "+strings.ToUpper(r.volatility())) + choose(r.isStrict(), " STRICT", "")
+	quote := "$function"
+	for strings.Contains(r.source(), quote) {
+		quote += "x"
+	}
+	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE %s\n%sAS %s$%s%[6]s$\n",
+		ident.Quote(r.schema(), r.Name), r.arguments(true), r.result(), choose(r.object != nil, "sql", "internal"),
+		choose(options != "", options+"\n", ""), quote, r.source())
+}

@@ -1,0 +1,52 @@
+package pgcatalog
+
+import (
+	_ "embed"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+// shapesText is what shapes.sql prints on PostgreSQL 17.
+//
+//go:embed shapes.txt
+var shapesText string
+
+// shapes has the definition of every system relation.
+var shapes = sync.OnceValues(func() (all []*catalog.Object, byKey map[catalog.Key]*catalog.Object) {
+	byKey = map[catalog.Key]*catalog.Object{}
+	for line := range strings.Lines(shapesText) {
+		o := parseShape(strings.Fields(line))
+		all, byKey[o.Key()] = append(all, o), o
+	}
+	return all, byKey
+})
+
+func parseShape(words []string) *catalog.Object {
+	oid, _ := strconv.Atoi(words[0])
+	o := &catalog.Object{ID: catalog.ID(oid), Kind: catalog.KindTable}
+	if o.Schema, o.Name, _ = strings.Cut(words[2], "."); words[1] == "v" {
+		o.Kind = catalog.KindView
+	}
+	for _, word := range words[3:] {
+		word, notNull := strings.CutSuffix(word, "!")
+		name, typeName, _ := strings.Cut(word, ":")
+		t, ok := types.ByName(typeName)
+		if !ok || t.Info().Category == 'P' {
+			t = types.Text // for the likes of inet and pg_lsn, which ursusd lacks
+		}
+		o.Columns = append(o.Columns, catalog.Column{Name: name, Type: t, NotNull: notNull})
+	}
+	return o
+}
+
+func shapeOf(schema, name string) *catalog.Object {
+	_, byKey := shapes()
+	return byKey[catalog.Key{Schema: schema, Name: name}]
+}
+
+// classID returns the OID of a table in pg_catalog.
+func classID(name string) catalog.ID { return shapeOf(catalog.SystemSchema, name).ID }

@@ -1,0 +1,265 @@
+package pgcatalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/datetime"
+	"github.com/ursusd/ursusd/internal/nested"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// Row is one row of a system relation.
+type Row interface {
+	// Cell returns a column's value as a Go value; see valueOf. Nil is NULL or, where that is not allowed, zero.
+	Cell(column string) any
+}
+
+// Cells is a Row that is written out.
+type Cells map[string]any
+
+// Cell implements Row.
+func (c Cells) Cell(column string) any { return c[column] }
+
+// with is a row with some cells added or replaced.
+type with struct {
+	Row
+	cells Cells
+}
+
+func (w with) Cell(column string) any {
+	if cell, ok := w.cells[column]; ok {
+		return cell
+	}
+	return w.Row.Cell(column)
+}
+
+// producer says how a relation gets its rows: all at once, or from each relation of the database in turn.
+type producer struct {
+	list func(*Catalog) []Row
+	each func(*relation) []Row
+	// fanOut is about how many rows each gives.
+	fanOut int
+}
+
+// producers is keyed by name, which no two system relations share.
+var producers = map[string]producer{}
+
+// list declares the rows of the named relations.
+func list(names string, rows func(*Catalog) []Row) {
+	for name := range strings.FieldsSeq(names) {
+		producers[name] = producer{list: rows}
+	}
+}
+
+// perRelation is list for rows that are each about one relation. Their identity cells must be that relation's.
+func perRelation(names string, fanOut int, rows func(*relation) []Row) {
+	for name := range strings.FieldsSeq(names) {
+		producers[name] = producer{each: rows, fanOut: fanOut}
+	}
+}
+
+// relationsWhere declares relations that have a row for each relation that matches.
+func relationsWhere(names string, match func(*relation) bool) {
+	perRelation(names, 1, func(r *relation) []Row { return rowIf(match(r), r) })
+}
+
+func rowIf(condition bool, row Row) []Row {
+	if condition {
+		return []Row{row}
+	}
+	return nil
+}
+
+func rowsOf[T Row](items []T) []Row {
+	rows := make([]Row, len(items))
+	for i, item := range items {
+		rows[i] = item
+	}
+	return rows
+}
+
+// hiddenFields are the columns that a table of pg_catalog has and `*` leaves out.
+var hiddenFields = []types.Field{{Name: "tableoid", Type: types.Oid}, {Name: "xmin", Type: types.Xid}}
+
+func (c *Catalog) table(shape *catalog.Object) *catalog.Table {
+	s := &source{c: c, shape: shape, fields: shape.Fields(), producer: producers[shape.Name]}
+	if s.list != nil {
+		s.rows = s.list(c)
+	} else if s.each == nil {
+		s.rows = c.SessionRows(shape.Name)
+	}
+	t := &catalog.Table{Catalog: c.Env.Database, Object: shape, Source: s}
+	if shape.Kind == catalog.KindTable {
+		s.fields, t.Hidden = append(s.fields, hiddenFields...), len(hiddenFields)
+	}
+	t.Fields = s.fields
+	return t
+}
+
+type source struct {
+	producer
+	c      *Catalog
+	shape  *catalog.Object
+	fields []types.Field
+	rows   []Row
+}
+
+func (s *source) Fields() []types.Field { return s.fields }
+
+func (s *source) Rows() int64 {
+	if s.each != nil {
+		return int64(len(s.c.all().relations) * s.fanOut)
+	}
+	return int64(len(s.rows))
+}
+
+func (s *source) Estimate(field int) storage.Estimate {
+	e := storage.Estimate{Min: types.Null, Max: types.Null, Width: 8}
+	switch name := s.fields[field].Name; name {
+	case "relnamespace", "schemaname", "table_schema":
+		e.Distinct = float64(len(s.c.all().namespaces))
+	case "oid", "relname", "attrelid", "table_name", "tablename", "nspname", "typname", "proname", "objoid":
+		e.Distinct = float64(s.Rows()) / float64(max(s.fanOut, 1))
+	}
+	return e
+}
+
+const segmentRows = 2048
+
+func (s *source) Segments(ctx context.Context, wanted func(storage.Bounded) bool) (segments []storage.Segment, _ error) {
+	rows := s.rows
+	if s.each != nil {
+		for _, r := range s.c.all().relations {
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			} else if wanted(identity{s, r}) {
+				rows = append(rows, s.each(r)...)
+			}
+		}
+	}
+	for part := range slices.Chunk(rows, segmentRows) {
+		segments = append(segments, &segment{s, part})
+	}
+	return segments, nil
+}
+
+var unbounded = storage.Bounds{Min: types.Null, Max: types.Null}
+
+// identity bounds the rows that are about one relation.
+type identity struct {
+	*source
+	relation *relation
+}
+
+func (i identity) Bounds(field int) storage.Bounds {
+	f := i.fields[field]
+	cell := i.relation.identity(f.Name)
+	if f.Name == "oid" && i.shape.Name == "pg_class" {
+		cell = i.relation.ID
+	} else if cell == nil {
+		return unbounded
+	}
+	value := valueOf(f, cell)
+	return storage.Bounds{Min: value, Max: value, NoNulls: true}
+}
+
+type segment struct {
+	*source
+	part []Row
+}
+
+func (s *segment) Rows() int                     { return len(s.part) }
+func (*segment) Bounds(int) storage.Bounds       { return unbounded }
+func (*segment) Deleted() (vector.Bitmap, error) { return nil, nil }
+
+func (s *segment) Read(field int, request storage.Request) (*vector.Vector, error) {
+	f, values := s.fields[field], make([]types.Value, len(s.part))
+	cell := func(row Row) any { return row.Cell(f.Name) }
+	switch f.Name {
+	case "tableoid":
+		cell = func(Row) any { return s.shape.ID }
+	case "xmin":
+		cell = func(Row) any { return int64(uint32(s.c.transactionID())) }
+	}
+	blank := valueOf(f, nil)
+	for i, row := range s.part {
+		if _, found := slices.BinarySearch(request.Wanted, uint32(i)); found || request.Wanted == nil {
+			values[i] = valueOf(f, cell(row))
+		} else {
+			values[i] = blank
+		}
+	}
+	column := new(vector.Vector)
+	column.SetValues(f.Type.Class(), values...)
+	return column, nil
+}
+
+// valueOf converts a cell. A boolean may stand for YES or NO, an integer for its digits, and a function's name for its OID.
+func valueOf(f types.Field, cell any) types.Value {
+	isText := f.Type.Class() == types.ClassBytes
+	switch x := cell.(type) {
+	case nil:
+		return types.Value{Null: !f.NotNull}
+	case string:
+		if f.Type.Is(types.Regproc) {
+			return types.Value{Int: int64(builtIn().byName[x][0].id)}
+		}
+		return types.Value{Str: x}
+	case bool:
+		if isText {
+			return types.Value{Str: choose(x, "YES", "NO")}
+		}
+		return types.BoolValue(x)
+	case int:
+		return valueOf(f, int64(x))
+	case int64:
+		if isText {
+			return types.Value{Str: fmt.Sprint(x)}
+		}
+		return types.Value{Int: x}
+	case catalog.ID:
+		return types.Value{Int: int64(x)}
+	case types.OID:
+		return types.Value{Int: int64(x)}
+	case float64:
+		return types.Value{Float: x}
+	case time.Time:
+		return types.Value{Int: datetime.FromTime(x)}
+	case types.Value:
+		return x
+	case []string:
+		return arrayOf(f.Type, x, (*nested.Builder).AddStr)
+	case []int64:
+		return arrayOf(f.Type, x, (*nested.Builder).AddInt)
+	}
+	panic(fmt.Sprintf("pgcatalog: a %T in column %s", cell, f.Name))
+}
+
+func arrayOf[T any](t types.Type, items []T, add func(*nested.Builder, T)) types.Value {
+	var b nested.Builder
+	for _, item := range items {
+		add(&b, item)
+	}
+	array, _ := b.AppendArray(nil, nested.Dim{Len: len(items), Lower: choose(t.IsVector(), 0, 1)}) // it is small
+	return types.Value{Str: string(array)}
+}
+
+func choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// when is NULL unless the condition holds.
+func when(condition bool, cell any) any { return choose(condition, cell, nil) }
+
+// unlessEmpty makes NULL of an empty string or list.
+func unlessEmpty[T string | []string | []int64](cell T) any { return when(len(cell) > 0, cell) }

@@ -1,0 +1,140 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/types"
+)
+
+func init() {
+	list("pg_type", func(c *Catalog) (rows []Row) {
+		for _, t := range types.All() {
+			rows = append(rows, dataType{t})
+		}
+		for _, r := range c.all().relations {
+			if r.Kind.IsReadable() {
+				rows = append(rows, rowType{r})
+			}
+		}
+		return rows
+	})
+}
+
+// The OIDs of collations.
+const (
+	defaultCollation catalog.ID = 100
+	cCollation       catalog.ID = 950
+)
+
+// dataType is a built-in type. Its storage is described as PostgreSQL's, which is what its binary form follows.
+type dataType struct{ types.Type }
+
+func (t dataType) isAny(names string) bool {
+	return slices.Contains(strings.Fields(names), t.Info().Name)
+}
+
+// element is t itself unless it is an array.
+func (t dataType) element() dataType {
+	if elem, ok := t.Elem(); ok && !t.IsVector() {
+		return dataType{elem}
+	}
+	return t
+}
+
+func (t dataType) isArray() bool { return !t.element().Is(t.Type) }
+
+func (t dataType) Cell(column string) any {
+	info := t.Info()
+	switch column {
+	case "oid":
+		return t.OID
+	case "typname":
+		return info.Name
+	case "typnamespace":
+		return systemSchemaID
+	case "typowner":
+		return firstUserID
+	case "typlen":
+		return int(info.Len)
+	case "typbyval":
+		return info.Len > 0 && info.Len <= 8
+	case "typtype":
+		return choose(strings.ContainsRune("PX", rune(t.element().Info().Category)), "p", "b")
+	case "typcategory":
+		return string(info.Category)
+	case "typispreferred":
+		return info.Preferred
+	case "typisdefined":
+		return true
+	case "typdelim":
+		return ","
+	case "typelem":
+		return choose(t.Is(types.Name), types.Char.OID, info.Elem)
+	case "typarray":
+		return info.Array
+	case "typinput", "typoutput", "typreceive", "typsend":
+		return unlessEmpty(t.function(column))
+	case "typalign":
+		return t.alignment()
+	case "typstorage":
+		return choose(t.Is(types.Numeric), "m", choose(info.Len == -1 && !t.IsVector(), "x", "p"))
+	case "typtypmod":
+		return -1
+	case "typcollation":
+		return when(t.element().Info().Category == 'S', choose(t.element().Is(types.Name), cCollation, defaultCollation))
+	}
+	return nil
+}
+
+func (t dataType) alignment() string {
+	switch size := t.element().Info().Len; {
+	case size == 8 || size == 12 || t.element().Is(types.Interval) || t.element().Is(types.Record):
+		return "d"
+	case t.isArray() || size == 4 || size == -1:
+		return "i"
+	case size == 2:
+		return "s"
+	}
+	return "c"
+}
+
+var conversions = map[string]string{"typinput": "in", "typoutput": "out", "typreceive": "recv", "typsend": "send"}
+
+// function names one of the type's conversions as PostgreSQL does, since drivers choose their decoders by those names.
+func (t dataType) function(column string) string {
+	name, suffix := t.Info().Name, conversions[column]
+	switch isPolymorphic := strings.HasPrefix(name, "any"); {
+	case t.isArray():
+		return "array_" + suffix
+	case (isPolymorphic || t.Is(types.ACLItem)) && (suffix == "recv" || suffix == "send"):
+		return ""
+	case isPolymorphic || strings.ContainsRune("DTP", rune(t.Info().Category)) || t.isAny("numeric uuid json jsonb jsonpath pg_node_tree"):
+		return name + "_" + suffix
+	}
+	return name + suffix
+}
+
+// rowType is the type of a relation's rows. It has the relation's OID.
+type rowType struct{ *relation }
+
+func (t rowType) Cell(column string) any {
+	switch column {
+	case "oid", "typrelid":
+		return t.ID
+	case "typname":
+		return t.Name
+	case "typnamespace":
+		return t.c.schemaID(t.Schema)
+	case "typowner":
+		return t.c.ownerID(t.Object)
+	case "typtype":
+		return "c"
+	case "typcategory":
+		return "C"
+	case "typarray":
+		return nil
+	}
+	return dataType{types.Record}.Cell(column)
+}
