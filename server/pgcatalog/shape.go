@@ -34,9 +34,13 @@ func parseShape(words []string) *catalog.Object {
 	for _, word := range words[3:] {
 		word, notNull := strings.CutSuffix(word, "!")
 		name, typeName, _ := strings.Cut(word, ":")
+		typeName, modifier, _ := strings.Cut(typeName, "/")
 		t, ok := types.ByName(typeName)
 		if !ok || t.Info().Category == 'P' {
 			t = types.Text // for the likes of inet and pg_lsn, which ursusd lacks
+		}
+		if mod, err := strconv.Atoi(modifier); err == nil {
+			t.Mod = int32(mod)
 		}
 		o.Columns = append(o.Columns, catalog.Column{Name: name, Type: t, NotNull: notNull})
 	}
