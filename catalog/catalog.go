@@ -15,6 +15,7 @@ import (
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/fileset"
 )
 
 // Catalog is a database. It is safe for concurrent use.
@@ -97,6 +98,8 @@ type Snapshot interface {
 	// Locate says what the other methods call a schema of the catalog so named, or of this one if the name
 	// is empty. From then on Objects has that catalog's too. It fails with ErrNoCatalog if there is none.
 	Locate(ctx context.Context, catalog, schema string) (Place, error)
+	// Files returns the root of the catalog so named or, if the name is empty, of the one that has the schema.
+	Files(ctx context.Context, catalog, schema string) (*fileset.Root, error)
 	// Schemas lists the schema names, sorted.
 	Schemas(ctx context.Context) ([]string, error)
 	// Tables lists the names of a schema's tables, views and materialized views, sorted, and opens none of them.
@@ -156,6 +159,8 @@ type Table struct {
 	// WithRowIDs is Source with a last bigint field that identifies each row.
 	// It is nil if the rows cannot be changed.
 	WithRowIDs storage.Source
+	// AppendOnly says that rows can be added all the same.
+	AppendOnly bool
 	// History is nil for a table that keeps no past versions.
 	History History
 }

@@ -25,6 +25,7 @@ type Definition struct {
 	Index    *Index    `json:"index,omitempty"`
 	Sequence *Sequence `json:"sequence,omitempty"`
 	Function *Function `json:"function,omitempty"`
+	Foreign  *Foreign  `json:"foreign,omitempty"`
 	// Constraints are all that a change to a table's rows must keep, unique indexes included.
 	Constraints []Constraint `json:"constraints,omitempty"`
 }

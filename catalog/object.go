@@ -46,6 +46,7 @@ const (
 	KindTable            Kind = "table"
 	KindView             Kind = "view"
 	KindMaterializedView Kind = "materialized view"
+	KindForeignTable     Kind = "foreign table"
 	KindIndex            Kind = "index"
 	KindSequence         Kind = "sequence"
 	KindFunction         Kind = "function"
@@ -55,7 +56,7 @@ const (
 func (k Kind) HasRows() bool { return k == KindTable || k == KindMaterializedView }
 
 // IsReadable reports whether a query can name objects of the kind in FROM.
-func (k Kind) IsReadable() bool { return k.HasRows() || k == KindView }
+func (k Kind) IsReadable() bool { return k.HasRows() || k == KindView || k == KindForeignTable }
 
 // Object is the definition of something with a name. One that a catalog
 // returns is immutable, slices and all: change a copy. Its JSON is a stored format.
@@ -73,6 +74,8 @@ type Object struct {
 	// PartitionBy names columns, and BatchSize, if positive, bounds the rows of a data file.
 	PartitionBy []string `json:"partitionBy,omitempty"`
 	BatchSize   int      `json:"batchSize,omitempty"`
+	// Format is what follows USING. It is empty for the catalog's own.
+	Format string `json:"format,omitempty"`
 	// Location is where the rows are, and is the catalog's to set.
 	Location string `json:"location,omitempty"`
 	Definition

@@ -146,13 +146,23 @@ func (c *changer) checkChangeable(verb string) {
 		fail(0, pgerr.WrongObjectType, `cannot change materialized view "%s"`, t.Name)
 	case t.Source == nil:
 		unsupported(0, "%s on a view", verb)
+	case t.AppendOnly && (verb == "INSERT" || verb == "COPY FROM"):
+	case t.AppendOnly:
+		panic(errAppendOnly(verb, t))
 	case t.WithRowIDs == nil:
-		panic(pgerr.Unsupported(`%s on the read-only table "%s"`, verb, t.Name).WithHint("Copy it with CREATE TABLE AS."))
+		panic(pgerr.Unsupported(`%s on the read-only table "%s"`, verb, t.Name).WithHint("Copy it to a Delta table with CREATE TABLE AS."))
 	}
+}
+
+func errAppendOnly(verb string, t *catalog.Table) error {
+	return pgerr.Unsupported(`%s on the %s table "%s"`, verb, t.Format, t.Name).WithHint("Create the table USING delta.")
 }
 
 // scan reads the table, and returns its fields and its row IDs.
 func (c *changer) scan() (node plan.Node, fields []plan.Column, rowID *expr.Expr) {
+	if c.Table.AppendOnly {
+		panic(errAppendOnly("changing or looking up rows", c.Table))
+	}
 	identified, n := *c.Table, len(c.Table.Fields)
 	identified.Source = c.Table.WithRowIDs
 	identified.Fields = append(slices.Clip(c.Table.Fields), identified.Source.Fields()[n])

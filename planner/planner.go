@@ -27,6 +27,8 @@ import (
 type Context struct {
 	Catalog catalog.Snapshot
 	Env     *fn.Env
+	// Home, if set, is the schema of the view being made, whose catalog its locations are in.
+	Home string
 	// ParamTypes gives the types of the first parameters. One with OID 0 is inferred.
 	ParamTypes []types.Type
 	// Actor is whose privileges are checked. With none, nothing is.

@@ -247,7 +247,7 @@ func (b *binder) sqlFunctionCall(call *ast.Call, r resolved, s *scope) *expr.Exp
 // inlinedTable plans a function in FROM whose rows are those of a plan, if t is one.
 func (b *binder) inlinedTable(t *ast.FunctionTable, s *scope) (_ source, ok bool) {
 	call, isCall := t.Functions[0].Call.(*ast.Call)
-	if !isCall || len(t.Functions) > 1 || t.Functions[0].Columns != nil {
+	if !isCall || len(t.Functions) > 1 || t.Functions[0].Columns != nil && !isFileFunction(call) {
 		return source{}, false
 	}
 	s.level.clause = clause{name: functionsInFrom}
@@ -255,7 +255,7 @@ func (b *binder) inlinedTable(t *ast.FunctionTable, s *scope) (_ source, ok bool
 	var columns []plan.Column
 	scalar := false
 	switch overloads := b.overloadsOf(call); {
-	case len(overloads) > 0 && isKind[*sqlFunction](overloads[0]):
+	case len(overloads) > 0 && isKind[*sqlFunction](overloads[0]) && t.Functions[0].Columns == nil:
 		r := b.resolveCall(call, b.arguments(call, s))
 		o := r.fn.(*sqlFunction).object
 		if node = b.applied(b.inlineCall(call, r), o.Function); !o.Function.IsSet {
@@ -265,6 +265,8 @@ func (b *binder) inlinedTable(t *ast.FunctionTable, s *scope) (_ source, ok bool
 		if scalar = len(columns) == 1; len(o.Columns) == 0 {
 			columns[0].Name = cmp.Or(t.Alias.Name, call.Name)
 		}
+	case isFileFunction(call):
+		node, columns = b.fileTable(call, t.Functions[0].Columns, s)
 	case call.Schema == "" && (call.Name == tableAt || call.Name == tableHistory):
 		node = b.pastTable(call, s)
 		columns = node.Columns()
@@ -278,5 +280,5 @@ func (b *binder) inlinedTable(t *ast.FunctionTable, s *scope) (_ source, ok bool
 	}
 	it := b.newItem(s, call.Name, t.Alias, columns)
 	it.scalar = scalar
-	return source{node, []*item{it}, true}, true
+	return source{node, []*item{it}, !isFileFunction(call) || len(b.overloadsOf(call)) > 0}, true
 }

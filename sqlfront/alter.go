@@ -1,6 +1,7 @@
 package sqlfront
 
 import (
+	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -64,6 +65,11 @@ func (c *converter) change(s *pg.AlterTableCmd, table string) ast.Change {
 		change.Kind, change.Column.Identity = ast.AddIdentity, c.identity(s.Def.GetConstraint())
 	case pg.AlterTableType_AT_AddConstraint:
 		change.Kind, change.Constraints = ast.AddConstraint, []ast.Constraint{c.constraint(s.Def.GetConstraint(), nil)}
+	case pg.AlterTableType_AT_GenericOptions:
+		change.Kind, change.Options = ast.SetOptions, each(s.Def.GetList().GetItems(), func(n *pg.Node) ast.OptionChange {
+			verbs := map[pg.DefElemAction]string{pg.DefElemAction_DEFELEM_SET: "SET", pg.DefElemAction_DEFELEM_DROP: "DROP"}
+			return ast.OptionChange{Verb: cmp.Or(verbs[n.GetDefElem().Defaction], "ADD"), Option: option(n)}
+		})
 	case pg.AlterTableType_AT_ChangeOwner:
 		change.Kind, change.Owner = ast.SetOwner, role(s.Newowner)
 	default:

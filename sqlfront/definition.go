@@ -21,6 +21,10 @@ func (c *converter) definition(n *pg.Node) ast.Statement {
 		return &ast.CreateSchema{Command: "CREATE SCHEMA", Name: create.Schemaname, Owner: optionalRole(create.Authrole), IfNotExists: create.IfNotExists}
 	case *pg.Node_CreateStmt:
 		return c.createTable(s.CreateStmt)
+	case *pg.Node_CreateForeignTableStmt:
+		create := c.createTable(s.CreateForeignTableStmt.BaseStmt).(*ast.CreateTable)
+		create.Command, create.Server, create.Options = "CREATE FOREIGN TABLE", s.CreateForeignTableStmt.Servername, each(s.CreateForeignTableStmt.Options, option)
+		return create
 	case *pg.Node_CreateTableAsStmt:
 		return c.createFromQuery(s.CreateTableAsStmt)
 	case *pg.Node_ViewStmt:
@@ -72,7 +76,7 @@ func (c *converter) definition(n *pg.Node) ast.Statement {
 
 var kinds = map[pg.ObjectType]string{
 	pg.ObjectType_OBJECT_SCHEMA: "schema", pg.ObjectType_OBJECT_TABLE: "table", pg.ObjectType_OBJECT_VIEW: "view",
-	pg.ObjectType_OBJECT_MATVIEW: "materialized view", pg.ObjectType_OBJECT_INDEX: "index",
+	pg.ObjectType_OBJECT_MATVIEW: "materialized view", pg.ObjectType_OBJECT_INDEX: "index", pg.ObjectType_OBJECT_FOREIGN_TABLE: "foreign table",
 	pg.ObjectType_OBJECT_SEQUENCE: "sequence", pg.ObjectType_OBJECT_FUNCTION: "function",
 }
 

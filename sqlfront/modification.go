@@ -114,9 +114,8 @@ func (c *converter) merge(s *pg.MergeStmt) ast.Statement {
 
 func (c *converter) copy(s *pg.CopyStmt) ast.Statement {
 	c.refuseIf(s.IsProgram, "COPY with PROGRAM")
-	c.refuseIf(s.Filename != "", "COPY with a file on the server")
 	result := &ast.Copy{
-		From: s.IsFrom, Where: c.expr(s.WhereClause),
+		File: s.Filename, From: s.IsFrom, Where: c.expr(s.WhereClause),
 		Columns: each(s.Attlist, func(n *pg.Node) ast.Ident { return ast.Ident{Name: word(n)} }),
 		Options: each(s.Options, func(n *pg.Node) ast.CopyOption {
 			value := n.GetDefElem().Arg

@@ -75,6 +75,7 @@ func (c *converter) createTableAs(into *pg.IntoClause, query *ast.Query, ifNotEx
 }
 
 func (c *converter) columnDef(d *pg.ColumnDef) ast.ColumnDef {
+	c.refuseIf(len(d.Fdwoptions) > 0, "a column's OPTIONS")
 	if d.CollClause != nil {
 		_, name := qualified(d.CollClause.Collname)
 		c.refuseIf(name != "C" && name != "POSIX" && name != "default", "a column's collation")

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/expr"
@@ -18,6 +19,8 @@ type Origin struct {
 	Constant types.Value
 	// AsText says that the file holds the values' text form.
 	AsText bool
+	// Checked says that the file's type may have values that the table's lacks, and Explicit that the user asked for the conversion.
+	Checked, Explicit bool
 }
 
 // Memo returns a field of a segment as convert gives it, or as it gave it before.
@@ -41,6 +44,10 @@ func (a *adapted) Fields() []types.Field { return a.fields }
 // isAsStored reports whether the file's values of a field need no conversion.
 func (a *adapted) isAsStored(field int) bool {
 	from, to := a.Source.Fields()[a.origins[field].Field].Type, a.fields[field].Type
+	if a.origins[field].Checked && !from.Equal(to) && (to.Mod != types.NoMod || from.Info().Len > to.Info().Len && to.IsInteger() ||
+		!from.Is(to) && to.Class() == types.ClassBytes && (!from.Is(types.Text) || !to.Is(types.Varchar) && !to.Is(types.Bytea))) {
+		return false
+	}
 	if element, isArray := to.Elem(); isArray && element.Is(types.Timestamptz) && from.Is(types.ArrayOf(types.Timestamp)) {
 		return true // INT96 does not say that it is UTC
 	}
@@ -69,7 +76,9 @@ func (a *adapted) Segments(ctx context.Context, _ func(Bounded) bool) ([]Segment
 	stored, err := a.Source.Segments(ctx, func(Bounded) bool { return true })
 	segments := make([]Segment, len(stored))
 	for i, segment := range stored {
-		segments[i] = adaptedSegment{segment, a, i}
+		if segments[i] = (adaptedSegment{segment, a, i}); isLazy(segment) {
+			segments[i] = adaptedLazy{adaptedSegment{segment, a, i}}
+		}
 	}
 	return segments, err
 }
@@ -80,10 +89,32 @@ type adaptedSegment struct {
 	number int
 }
 
+func isLazy(s Segment) bool {
+	_, lazy := s.(Lazy)
+	return lazy
+}
+
+type adaptedLazy struct{ adaptedSegment }
+
+func (s adaptedLazy) Load(fields []int, noCache bool, visit func(Segment) error) error {
+	var stored []int
+	for _, field := range fields {
+		if origin := s.file.origins[field]; origin.Field >= 0 {
+			stored = append(stored, origin.Field)
+		}
+	}
+	return Load(s.Segment, stored, noCache, func(part Segment) error { return visit(adaptedSegment{part, s.file, s.number}) })
+}
+
+// BoundsOf returns those of a column whose every row has one value.
+func BoundsOf(value types.Value) Bounds {
+	return Bounds{Min: value, Max: value, NoNulls: !value.Null, AllNulls: value.Null}
+}
+
 func (s adaptedSegment) Bounds(field int) Bounds {
 	origin := s.file.origins[field]
-	if value := origin.Constant; origin.Field < 0 {
-		return Bounds{Min: value, Max: value, NoNulls: !value.Null, AllNulls: value.Null}
+	if origin.Field < 0 {
+		return BoundsOf(origin.Constant)
 	}
 	bounds := s.Segment.Bounds(origin.Field)
 	if !s.file.isAsStored(field) {
@@ -112,8 +143,15 @@ func (s adaptedSegment) convert(origin Origin, to types.Field, request Request) 
 		return nil, err
 	}
 	from, context := s.file.Source.Fields()[origin.Field].Type, fn.Implicit
-	if origin.AsText {
+	if origin.AsText || origin.Checked {
 		context = fn.Explicit
+	}
+	const exactInDouble = 1 << 53
+	if from.Is(types.Int8) && to.Type.Is(types.Float8) && !origin.Explicit {
+		if lo, hi := column.Bounds(); lo < -exactInDouble || hi > exactInDouble {
+			return nil, pgerr.New(pgerr.NumericValueOutOfRange, "column %q is double precision in some files, and has bigints too large for that in another", to.Name).
+				WithHint("Read the files with the option schema_overrides, and give it one type.")
+		}
 	}
 	cast, ok := fn.FindCast(from, to.Type, context)
 	if !ok {
@@ -125,7 +163,10 @@ func (s adaptedSegment) convert(origin Origin, to types.Field, request Request) 
 	}
 	results, err := eval.Compile([]*expr.Expr{converted}, eval.Layout{0: 0}, fn.DefaultEnv()).
 		Eval(&vector.Batch{Columns: []*vector.Vector{column}, Rows: column.Len()})
-	return results[0], err
+	if err != nil {
+		return nil, pgerr.From(err).In(fmt.Sprintf("reading column %q as %s", to.Name, to.Type.Format()))
+	}
+	return results[0], nil
 }
 
 // constantColumn repeats a value, at its narrowest.

@@ -57,3 +57,27 @@ func population(distinct, draws float64) float64 {
 	}
 	return size
 }
+
+// sampledFiles is how many files an estimate opens.
+const sampledFiles = 16
+
+// Sample estimates a column of a table from some of its files.
+func Sample(table Source, field, files int, open func(int) (Source, error)) Estimate {
+	var parts []Part
+	var sampled float64
+	for i := 0; i < files; i += (files + sampledFiles - 1) / sampledFiles {
+		if source, err := open(i); err == nil {
+			parts = append(parts, Part{Rows: float64(source.Rows()), Estimate: source.Estimate(field)})
+			sampled += float64(source.Rows())
+		}
+	}
+	if files == 1 && len(parts) == 1 {
+		return parts[0].Estimate
+	}
+	estimate := Combine(table.Fields()[field].Type.Class(), parts)
+	growth := max(float64(table.Rows())/max(sampled, 1), 1)
+	if estimate.Nulls *= growth; estimate.Distinct > sampled/10 {
+		estimate.Distinct *= growth
+	}
+	return estimate
+}

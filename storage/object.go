@@ -42,6 +42,8 @@ type WritableStore interface {
 	Reader() (_ Store, release func())
 	// Create fails with SQLSTATE 58P02 if the file exists. After any other error it may or may not.
 	Create(ctx context.Context, path string, content Content) error
+	// Replace makes a file, or its next version, of what write writes. If that fails nothing changes.
+	Replace(ctx context.Context, path string, write func(io.Writer) error) error
 	// Copy makes each file at to[i], unless there is one, a copy of that at from[i].
 	Copy(ctx context.Context, from, to []string) error
 	// Delete removes, in order, those of the files that exist. It leaves a directory that has any.
@@ -52,10 +54,46 @@ type WritableStore interface {
 	Lock(ctx context.Context, path string, wait bool) (unlock func(), err error)
 }
 
+// Linked is a Store that may have symbolic links.
+type Linked interface {
+	// Resolve follows those in a path, which need not exist. It returns "" if they lead out of the root.
+	Resolve(path string) (string, error)
+}
+
+// Renamer is a WritableStore that can do Move's work without copying, for as many of the first files as it says.
+type Renamer interface {
+	Rename(ctx context.Context, from, to []string) (done int, err error)
+}
+
+// Move puts each file at from[i], unless it is gone, in the place of any at to[i]. So it can be repeated after a failure.
+func Move(ctx context.Context, store WritableStore, from, to []string) (err error) {
+	done := 0
+	if renamer, ok := store.(Renamer); ok {
+		done, err = renamer.Rename(ctx, from, to)
+	}
+	for i := done; err == nil && i < len(from); i++ {
+		var file Object
+		if file, err = store.Open(ctx, from[i]); IsMissing(err) {
+			err = nil
+		} else if err == nil {
+			err = store.Replace(ctx, to[i], func(w io.Writer) error {
+				_, err := io.CopyBuffer(w, io.NewSectionReader(file, 0, file.Size()), make([]byte, min(file.Size()+1, 8<<20)))
+				return err
+			})
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return store.Delete(ctx, from[done:]...)
+}
+
 // Entry is a file in a store.
 type Entry struct {
-	Path     string
-	IsDir    bool
+	Path  string
+	IsDir bool
+	// MayLeave marks what a Linked store must resolve before a location reaches it.
+	MayLeave bool
 	Modified time.Time
 }
 

@@ -7,6 +7,7 @@ package storage
 import (
 	"context"
 
+	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -48,6 +49,60 @@ type Segment interface {
 	Deleted() (vector.Bitmap, error)
 	// Read returns a column with all the segment's rows, which the caller must not change.
 	Read(field int, request Request) (*vector.Vector, error)
+}
+
+// Lazy is a Segment that is read only through Load, since its rows cannot be counted, or its file opened, cheaply.
+type Lazy interface {
+	Segment
+	// Load visits its parts in order. Each is valid during its visit, for the given fields, and so are its uncached columns.
+	Load(fields []int, noCache bool, visit func(Segment) error) error
+}
+
+// Unloaded is a Segment of which nothing is known, for a Lazy one to embed.
+type Unloaded struct{}
+
+// Bounds implements Segment.
+func (Unloaded) Bounds(int) Bounds { return Bounds{Min: types.Null, Max: types.Null} }
+
+// Rows implements Segment.
+func (Unloaded) Rows() int { return 0 }
+
+// Deleted implements Segment.
+func (Unloaded) Deleted() (vector.Bitmap, error) { return nil, nil }
+
+// Read implements Segment.
+func (Unloaded) Read(int, Request) (*vector.Vector, error) {
+	return nil, pgerr.Internal("a lazy segment was read before it was loaded")
+}
+
+// Load visits a segment, or its parts if it is Lazy.
+func Load(segment Segment, fields []int, noCache bool, visit func(Segment) error) error {
+	if lazy, ok := segment.(Lazy); ok {
+		return lazy.Load(fields, noCache, visit)
+	}
+	return visit(segment)
+}
+
+// EachBatch visits all the rows of a source that has no deleted ones, in order and around the cache.
+func EachBatch(ctx context.Context, source Source, visit func(*vector.Batch) error) error {
+	fields := make([]int, len(source.Fields()))
+	for i := range fields {
+		fields[i] = i
+	}
+	segments, err := source.Segments(ctx, func(Bounded) bool { return true })
+	for i := 0; err == nil && i < len(segments); i++ {
+		err = Load(segments[i], fields, true, func(part Segment) (err error) {
+			rows := &vector.Batch{Columns: make([]*vector.Vector, len(fields)), Rows: part.Rows()}
+			for field := 0; err == nil && field < len(fields); field++ {
+				rows.Columns[field], err = part.Read(field, Request{NoCache: true})
+			}
+			if err != nil || rows.Rows == 0 {
+				return err
+			}
+			return visit(rows)
+		})
+	}
+	return err
 }
 
 // Bounds encloses a column's values.

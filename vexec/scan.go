@@ -59,6 +59,10 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 	for number, segment := range segments {
 		settled, possible := s.prune(segment, fields)
 		size := segment.Rows()
+		if _, lazy := segment.(storage.Lazy); lazy && possible {
+			s.morsels = append(s.morsels, scanMorsel{segment: segment, number: number})
+			continue
+		}
 		if !s.x.NoCache {
 			parts := max(1, (size+morselRows/2)/morselRows)
 			size = 64 * vector.Words((size+parts-1)/parts)
@@ -99,26 +103,46 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 		partial: vector.NewBatch(len(s.Output)),
 	}
 	r.picker = newPicker(r.output)
+	layout := layoutOf(s.Fields)
 	for i := range s.filters {
-		r.running = append(r.running, s.filters[i].start(i, layoutOf(s.Fields), w.Env))
+		r.running = append(r.running, s.filters[i].start(i, layout, w.Env))
+	}
+	used := slices.Clone(r.output)
+	for _, f := range s.filters {
+		used = append(used, f.fields...)
 	}
 	return func(morsel int) error {
-		defer r.recycle()
-		if s.morsels[morsel].number != r.morsel.number {
-			clear(r.columns)
+		m := s.morsels[morsel]
+		lazy, ok := m.segment.(storage.Lazy)
+		if !ok {
+			return r.scan(m, next)
 		}
-		r.morsel = s.morsels[morsel]
-		if err := r.markLive(); err != nil {
-			return err
-		}
-		if err := r.filter(); err != nil || !r.passing.Any() {
-			return err
-		}
-		if err := r.read(r.output); err != nil {
-			return err
-		}
-		return r.emit(next)
+		return lazy.Load(used, w.NoCache, func(part storage.Segment) error {
+			settled, possible := s.prune(part, layout)
+			if clear(r.columns); !possible || part.Rows() == 0 {
+				return nil
+			}
+			return r.scan(scanMorsel{part, m.number, 0, part.Rows(), settled}, next)
+		})
 	}
+}
+
+func (r *scanner) scan(m scanMorsel, next push) error {
+	defer r.recycle()
+	if m.number != r.morsel.number {
+		clear(r.columns)
+	}
+	r.morsel = m
+	if err := r.markLive(); err != nil {
+		return err
+	}
+	if err := r.filter(); err != nil || !r.passing.Any() {
+		return err
+	}
+	if err := r.read(r.output); err != nil {
+		return err
+	}
+	return r.emit(next)
 }
 
 // markLive sets r.passing to the morsel's rows that have not been deleted.

@@ -42,6 +42,15 @@ func (a *Actor) Role() *Role { return cmp.Or(a.Roles[a.ID], &Role{}) }
 // Inherits reports whether it has a role's privileges.
 func (a *Actor) Inherits(role catalog.RoleID) bool { return a.Superuser || a.inherits[role] }
 
+// CheckFiles fails unless it has the privileges of ReadServerFiles or WriteServerFiles, which a deed needs. Files have no privileges of their own.
+func (a *Actor) CheckFiles(role catalog.RoleID, deed string) error {
+	if a == nil || a.Inherits(role) {
+		return nil
+	}
+	return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s", deed).
+		WithDetail(`Only roles with privileges of the "%s" role may %s.`, predefined[role], deed)
+}
+
 // InheritsOn is Inherits with regard to an object, in whose database the owner is also pg_database_owner.
 func (a *Actor) InheritsOn(o *catalog.Object, role catalog.RoleID) bool {
 	if role == DatabaseOwner {

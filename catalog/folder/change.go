@@ -26,6 +26,9 @@ type change struct {
 	emptied bool
 	removed map[string]bool // the keys of base's files, or a later version's
 	added   []*delta.File
+	// file is the staged file of a single-file table that has been emptied, if it has rows again.
+	// fileSeen is the identity that its committed one must still have.
+	file, fileSeen string
 	// operation is what the history will say.
 	operation string
 

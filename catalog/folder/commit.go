@@ -42,6 +42,8 @@ func (t *transaction) Commit(ctx context.Context) error {
 			p.checkpoint()
 		} else if !journal.IsUndecided(err) {
 			_ = t.store.Delete(context.WithoutCancel(ctx), p.fresh...) // no log names them
+		} else if len(p.change.Moves) > 0 {
+			t.staging = "" // whoever finishes the commit needs its files
 		}
 		if !errors.Is(err, journal.ErrOvertaken) {
 			break
@@ -66,6 +68,7 @@ type commitPlan struct {
 
 func (p *commitPlan) build() error {
 	var tables []*change
+	p.change.Moves = map[string]string{}
 	for _, c := range p.changes.sorted() {
 		if err := p.checkDefinition(c); err != nil {
 			return err
@@ -148,6 +151,9 @@ func (p *commitPlan) latest(dir string) (*delta.Version, error) {
 }
 
 func (p *commitPlan) addTable(c *change) (err error) {
+	if c.was.IsSingleFile() {
+		return p.addSingle(c)
+	}
 	var origin *delta.Version
 	if c.was.Location != "" {
 		if origin, err = p.latest(c.was.Location); err != nil {
@@ -199,23 +205,31 @@ func (p *commitPlan) addTable(c *change) (err error) {
 
 // claimFolder returns the folder for a table with a new name, and what is there: a table that the transaction takes away, or nil.
 func (p *commitPlan) claimFolder(o *catalog.Object) (dir string, occupant *delta.Version, err error) {
-	if leaving := p.vacated[o.Key()]; leaving != nil && p.stillOwns(leaving) {
+	if leaving := p.vacated[o.Key()]; leaving != nil && p.stillOwns(leaving) && !leaving.was.IsSingleFile() {
 		delete(p.vacated, o.Key())
 		occupant, err = p.latest(leaving.was.Location)
 		return leaving.was.Location, occupant, err
 	}
 	dir = path.Join(folderName(o.Schema), folderName(o.Name))
-	now := &listing{folder: p.folder, files: p.store}
-	if format := now.tableFormat(p.ctx, path.Dir(dir)); format != "" {
-		return "", nil, pgerr.New(pgerr.DuplicateFile, "the folder of schema %q holds a %s table", o.Schema, format)
+	if err := p.checkSchemaFolder(o); err != nil {
+		return "", nil, err
 	}
 	if occupant, err = p.latest(dir); err != nil || occupant != nil {
 		return "", nil, cmp.Or(err, conflict(o, "created"))
 	}
-	if files, err := now.list(p.ctx, dir); err != nil || slices.ContainsFunc(files, func(e entry) bool { return !e.isDir }) {
+	if files, err := p.now().list(p.ctx, dir); err != nil || slices.ContainsFunc(files, func(e entry) bool { return !e.isDir }) {
 		return "", nil, cmp.Or[error](err, pgerr.New(pgerr.DuplicateFile, "folder %q holds other data files", dir))
 	}
 	return dir, nil, nil
+}
+
+func (p *commitPlan) now() *listing { return &listing{folder: p.folder, files: p.store} }
+
+func (p *commitPlan) checkSchemaFolder(o *catalog.Object) error {
+	if format := p.now().tableFormat(p.ctx, folderName(o.Schema)); format != "" {
+		return pgerr.New(pgerr.DuplicateFile, "the folder of schema %q holds a %s table", o.Schema, format)
+	}
+	return nil
 }
 
 // stillOwns reports whether no other transaction has dropped the object, whose folder may then be another's.
@@ -246,6 +260,8 @@ func (p *commitPlan) addRemovals() error {
 	for _, c := range p.vacated {
 		switch dir := c.was.Location; {
 		case !p.stillOwns(c):
+		case c.was.IsSingleFile():
+			p.change.Removals[dir] = []string{dir}
 		case c.was.Kind == catalog.KindSchema:
 			p.change.Removals[folderName(c.was.Name)] = []string{folderName(c.was.Name)}
 		default:

@@ -25,6 +25,9 @@ type edit struct {
 }
 
 func (t *transaction) Edit(ctx context.Context, table *catalog.Table) (catalog.Edit, error) {
+	if table.IsSingleFile() {
+		return t.editSingle(ctx, table)
+	}
 	return t.edit(ctx, table)
 }
 

@@ -42,10 +42,8 @@ type folder struct {
 	Options
 	store   storage.WritableStore
 	journal *journal.Journal
-	// versions has the identity that each loose file had when last opened.
-	versions sync.Map
-	logs     sync.Map // the *delta.Log of each table's path
-	running  sync.Map // the start of each *transaction that has read anything
+	logs    sync.Map // the *delta.Log of each table's path
+	running sync.Map // the start of each *transaction that has read anything
 }
 
 // New returns the catalog of a directory. While that does not exist, it has no tables.

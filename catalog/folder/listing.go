@@ -4,18 +4,15 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/ursusd/ursusd/catalog/journal"
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/fileset"
 )
 
-const (
-	parquetFormat = "Parquet"
-	deltaFormat   = "Delta Lake"
-)
+const deltaFormat = "Delta Lake"
 
 // entry is a file or directory, by its slash-separated path from the root.
 type entry struct {
@@ -27,25 +24,19 @@ type entry struct {
 func (l *listing) list(ctx context.Context, dir string) (entries []entry, err error) {
 	found, err := l.files.List(ctx, dir)
 	for _, e := range found {
-		hidden := strings.HasPrefix(path.Base(e.Path), ".") || strings.HasPrefix(path.Base(e.Path), "_")
-		if !hidden && (e.IsDir || formatOf(e.Path) != "" && !delta.IsOurs(e.Path)) {
+		if !fileset.IsHidden(e) && (e.IsDir || fileset.NameOf(e.Path).Format != "" && !delta.IsOurs(e.Path)) {
 			entries = append(entries, entry{e.Path, e.IsDir})
 		}
 	}
 	return entries, err
 }
 
-var formats = map[string]string{".parquet": parquetFormat, ".csv": "CSV", ".ndjson": "NDJSON"}
-
-func formatOf(file string) string { return formats[strings.ToLower(path.Ext(file))] }
-
 // tableFormat names the format whose log a directory has. Its data files alone would give wrong rows.
 func (l *listing) tableFormat(ctx context.Context, dir string) string {
 	if l.files.HasDir(ctx, path.Join(dir, delta.LogDir)) {
 		return deltaFormat
 	}
-	metadata, _ := l.files.List(ctx, path.Join(dir, "metadata"))
-	if slices.ContainsFunc(metadata, func(e storage.Entry) bool { return strings.HasSuffix(e.Path, ".metadata.json") }) {
+	if fileset.HoldsIcebergLog(ctx, l.files, path.Join(dir, "metadata")) {
 		return "Iceberg"
 	}
 	return ""
@@ -57,7 +48,7 @@ type claims map[string][]entry
 func (c claims) add(e entry) {
 	name := path.Base(e.path)
 	if !e.isDir {
-		name = strings.TrimSuffix(name, path.Ext(name))
+		name = fileset.NameOf(name).Stem
 	}
 	c[name] = append(c[name], e)
 }

@@ -98,7 +98,9 @@ func (s *snapshot) Table(ctx context.Context, schema, name string) (t *catalog.T
 	switch o := s.objects.ByKey[key]; {
 	case o == nil:
 		t, err = s.find(ctx, schema, name)
-	case o.Kind == catalog.KindView:
+	case o.IsSingleFile():
+		t, err = s.openSingle(ctx, o)
+	case o.Kind == catalog.KindView || o.Kind == catalog.KindForeignTable:
 		t = &catalog.Table{Catalog: s.Name(), Object: o, Fields: o.Fields()}
 	case o.Kind.HasRows():
 		if t, err = s.openDelta(ctx, o); t == nil && err == nil {
@@ -130,13 +132,7 @@ func (s *snapshot) find(ctx context.Context, schema, name string) (*catalog.Tabl
 	if e.isDir && s.tableFormat(ctx, e.path) == deltaFormat {
 		return s.openDelta(ctx, o)
 	}
-	if s.loose[e] == nil {
-		if s.loose[e], err = s.openLoose(ctx, e); s.loose[e] == nil {
-			return nil, err
-		}
-	}
-	o.Columns = catalog.ColumnsOf(s.loose[e].Fields())
-	return &catalog.Table{Catalog: s.Name(), Object: o, Fields: s.loose[e].Fields(), Source: s.loose[e]}, nil
+	return s.openLoose(ctx, o)
 }
 
 func (s *snapshot) openDelta(ctx context.Context, o *catalog.Object) (_ *catalog.Table, err error) {

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -61,7 +62,7 @@ func (t *transaction) touch(o *catalog.Object, base *delta.Version) *change {
 
 // touchObject is touch for a change of definition. It records the schema that a table leaves, which would go with its last folder.
 func (t *transaction) touchObject(ctx context.Context, o *catalog.Object) (*change, error) {
-	if !o.Kind.HasRows() || o.Location == "" {
+	if !o.Kind.HasRows() || o.Location == "" || o.IsSingleFile() {
 		return t.touch(o, nil), nil
 	}
 	base, err := t.view.version(ctx, o.Location)
@@ -117,10 +118,15 @@ func (t *transaction) define(ctx context.Context, o *catalog.Object, empty bool)
 	if err != nil {
 		return nil, err
 	}
+	earlier := cmp.Or(c.now, c.was)
 	c.redefined, c.now = true, o
 	t.recordSchema(o.Schema)
 	switch {
 	case !o.Kind.HasRows():
+	case o.IsSingleFile():
+		err = defineSingle(c, earlier, empty)
+	case o.Format != "" && o.Format != "delta":
+		err = pgerr.Unsupported("creating a table USING %s in a folder", o.Format)
 	case empty:
 		c.emptied, c.added, c.removed = true, nil, nil
 		c.note(operation)
@@ -146,6 +152,7 @@ func (t *transaction) Drop(ctx context.Context, o *catalog.Object) error {
 }
 
 func (t *transaction) Rely(table *catalog.Table, against catalog.Changes) {
+	t.relyOnSingle(table)
 	if r, isDelta := table.Source.(*rows); isDelta && r.base != nil {
 		if c := t.touch(table.Object, r.base); !slices.Contains(c.relied, reliance{r.base, against}) {
 			c.relied = append(slices.Clip(c.relied), reliance{r.base, against})

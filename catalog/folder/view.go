@@ -16,7 +16,7 @@ type view struct {
 	state      *journal.State
 	closeFiles func()
 	deltas     map[string]*delta.Version
-	loose      map[entry]storage.Source
+	loose      map[string]storage.Source
 	users      atomic.Int32
 }
 
@@ -24,7 +24,7 @@ func (f *folder) newView(ctx context.Context) (*view, error) {
 	state, err := f.journal.Current(ctx)
 	v := &view{
 		listing: listing{folder: f}, state: state,
-		deltas: map[string]*delta.Version{}, loose: map[entry]storage.Source{},
+		deltas: map[string]*delta.Version{}, loose: map[string]storage.Source{},
 	}
 	v.files, v.closeFiles = f.store.Reader()
 	return v.retain(), err

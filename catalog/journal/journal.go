@@ -47,6 +47,8 @@ type Change struct {
 	Drop      []catalog.ID                         `json:"drop,omitempty"`
 	Sequences map[catalog.ID]catalog.SequenceState `json:"sequences,omitempty"`
 	Commits   []*delta.Commit                      `json:"commits,omitempty"`
+	// Moves has, by their paths, the staged files that replace single-file tables once committed.
+	Moves map[string]string `json:"moves,omitempty"`
 	// Removals lists, by folder, the files to delete once committed.
 	Removals map[string][]string `json:"removals,omitempty"`
 }
@@ -95,6 +97,20 @@ func (j *Journal) Current(ctx context.Context) (*State, error) {
 		return w.State, nil
 	}
 	return s, nil
+}
+
+// Settled returns the latest state, once no commit is replacing the file at a path.
+func (j *Journal) Settled(ctx context.Context, file string) (*State, error) {
+	s, err := j.Refresh(ctx)
+	if err != nil || !s.IsReplacedSince(file) {
+		return s, err
+	}
+	w, err := j.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Unlock()
+	return w.State, nil
 }
 
 // Refresh reads the entries that others have added.

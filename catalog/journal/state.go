@@ -95,6 +95,16 @@ func (s *State) after(e *entry, number int64) *State {
 // Sequence returns how far one has got.
 func (s *State) Sequence(id catalog.ID) catalog.SequenceState { return s.sequences[id] }
 
+// IsReplacedSince reports whether s or a later state, as far as the journal has been read, may replace or remove a file.
+func (s *State) IsReplacedSince(file string) bool {
+	for ; s != nil; s = s.next.Load() {
+		if s.broken || s.prepared != nil && (s.prepared.Moves[file] != "" || s.prepared.Removals[file] != nil) {
+			return true
+		}
+	}
+	return false
+}
+
 // Ceiling returns the last version of the table in dir that a reader of s may see, if
 // a later transaction has set one; -1 means that it did not exist. The reader must
 // read the table's log first and then bring the journal up to date, so that every

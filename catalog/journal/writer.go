@@ -73,7 +73,7 @@ func undecided(cause error) error {
 func (w *Writer) Commit(ctx context.Context, change Change) error {
 	ctx = context.WithoutCancel(ctx)
 	e := &entry{Step: prepare, Change: change}
-	if len(change.Commits)+len(change.Removals) == 0 {
+	if len(change.Commits)+len(change.Moves)+len(change.Removals) == 0 {
 		e.Step = commit
 	}
 	err := w.append(ctx, e)
@@ -137,6 +137,11 @@ func (w *Writer) settle(ctx context.Context) (partial, err error) {
 	if missed != nil {
 		partial = pgerr.New(pgerr.StatementCompletionUnknown, "another engine committed to a table in the middle of this transaction's commit").
 			WithDetail("Every change was made but those to %q. Their new files are in place, and no file was deleted.", missed)
+	}
+	for _, target := range slices.Sorted(maps.Keys(e.Moves)) {
+		if err := storage.Move(ctx, w.journal.store, []string{e.Moves[target]}, []string{target}); err != nil {
+			return nil, err
+		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(e.Removals)) {
 		if missed == nil {

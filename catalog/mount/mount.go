@@ -32,6 +32,8 @@ type Member struct {
 	Schema string
 	// FileFormat, if set, is that of a new table that asks for none.
 	FileFormat string
+	// Sources are foreign tables that it has without keeping them.
+	Sources []*catalog.Object
 	// Mounts has other catalogs' schemas, by their names in this one.
 	Mounts map[string]Target
 }

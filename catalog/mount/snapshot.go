@@ -57,6 +57,9 @@ func (s *snapshot) of(ctx context.Context, v *View) (catalog.Snapshot, error) {
 	if err != nil {
 		return nil, pgerr.From(err).In(`opening catalog "` + v.Name() + `"`)
 	}
+	if len(v.Sources) > 0 {
+		taken = withSources{taken, v}
+	}
 	s.taken[v], s.objects, p.stale, p.named = taken, nil, false, true
 	return taken, nil
 }
@@ -120,7 +123,11 @@ func (s *snapshot) Table(ctx context.Context, schema, name string) (*catalog.Tab
 	if t == nil || err != nil {
 		return nil, err
 	}
-	t = crossing{c.to, s.view}.table(t)
+	if t = (crossing{c.to, s.view}).table(t); t.Foreign != nil {
+		if t, err = s.openForeign(ctx, t); err != nil {
+			return nil, err
+		}
+	}
 	s.tables[key], s.foundIn[t.ID] = t, c.to
 	return t, nil
 }

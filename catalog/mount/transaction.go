@@ -1,6 +1,7 @@
 package mount
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -84,8 +85,11 @@ func (t *transaction) define(ctx context.Context, o *catalog.Object,
 	if err != nil {
 		return nil, err
 	}
-	if err := t.keepWithin(o, c.to); err != nil {
+	if err := cmp.Or(checkUnconfigured(o), t.keepWithin(o, c.to)); err != nil {
 		return nil, err
+	}
+	if o.ID == 0 && o.Kind == catalog.KindTable {
+		o.Format = cmp.Or(o.Format, c.to.FileFormat)
 	}
 	if err := t.checkStays(ctx, o, c.to); err != nil {
 		return nil, err
@@ -141,7 +145,7 @@ func (t *transaction) Drop(ctx context.Context, o *catalog.Object) error {
 		return pgerr.New(pgerr.ObjectInUse, `schema "%s" is a mount`, o.Name).WithHint("Connect to %q to drop or rename it.", t.view.Resolve(o.Name).Catalog)
 	}
 	c, err := t.routeChange(schemaOf(o))
-	if err != nil {
+	if err := cmp.Or(err, checkUnconfigured(o)); err != nil {
 		return err
 	}
 	return t.in(c.to).Drop(ctx, c.object(o))

@@ -14,6 +14,7 @@ import (
 	"github.com/ursusd/ursusd/catalog/folder"
 	"github.com/ursusd/ursusd/server/session"
 	"github.com/ursusd/ursusd/server/state"
+	"github.com/ursusd/ursusd/storage/local"
 )
 
 type options struct {
@@ -91,6 +92,11 @@ func (o *options) withDatabase(cmd *cobra.Command, work func(*session.Database) 
 	db, err := o.openDatabase(cmd, budget)
 	if err != nil {
 		return err
+	}
+	for _, own := range []string{o.state, o.config} {
+		if own != "" {
+			local.KeepPrivate(own)
+		}
 	}
 	db.Roles = state.Dir(o.state).Roles(session.DefaultName)
 	return work(db)

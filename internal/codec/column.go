@@ -120,3 +120,18 @@ func textColumn(out *vector.Vector, in *Inputs) (int, error) {
 	}
 	return 0, nil
 }
+
+// Printed returns the text form of each of a column's values.
+func Printed(t types.Type, column *vector.Vector, env *fn.Env) *vector.Vector {
+	values, texts := column.Plain(new(vector.Vector)), new(vector.Vector)
+	encode, text := TextEncoder(t, env), []byte(nil)
+	texts.ResetBytes(values.Len())
+	texts.AddNulls(values.Nulls)
+	for row := range values.Len() {
+		if !values.IsNull(row) {
+			text = encode(text[:0], values, row)
+			texts.SetBytes(row, text)
+		}
+	}
+	return texts
+}

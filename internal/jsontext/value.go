@@ -188,7 +188,12 @@ func (v Value) Text() string {
 	if strings.IndexByte(s, '\\') < 0 {
 		return s
 	}
-	text := make([]byte, 0, len(s))
+	return string(v.AppendText(make([]byte, 0, len(s))))
+}
+
+// AppendText appends what a string stands for.
+func (v Value) AppendText(text []byte) []byte {
+	s := string(v[1 : len(v)-1])
 	for i := 0; i < len(s); i++ {
 		if s[i] != '\\' {
 			text = append(text, s[i])
@@ -204,7 +209,7 @@ func (v Value) Text() string {
 		}
 		text = utf8.AppendRune(text, cmp.Or(r, utf8.RuneError)) // text cannot hold a zero byte
 	}
-	return string(text)
+	return text
 }
 
 // The letters that may follow a backslash, and what each stands for.

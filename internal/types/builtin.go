@@ -145,3 +145,19 @@ func All() []Type {
 	}
 	return all
 }
+
+// A stored numeric has storedDigits digits, of which storedScale follow the point if nothing says how many.
+const (
+	storedDigits = 38
+	storedScale  = 18
+)
+
+// Storable returns t, but for a bare numeric one that files can hold. The scale is negative if it is unknown.
+func Storable(t Type, scale int) Type {
+	if !t.Is(Numeric) || t.Mod != NoMod {
+		return t
+	} else if scale < 0 || scale >= storedDigits {
+		scale = storedScale
+	}
+	return NumericOf(storedDigits, scale)
+}

@@ -28,6 +28,8 @@ type Server struct {
 	Catalog string `yaml:"catalog"`
 	// ComputeThreads is how many heavy statements may compute at once. It is 0 if not given.
 	ComputeThreads int `yaml:"compute_threads"`
+	// Sources defines foreign tables.
+	Sources yaml.Node `yaml:"sources"`
 }
 
 // File is a config file that has been read.
@@ -141,6 +143,9 @@ func (f *File) Open(resources catalog.Resources, drivers []catalog.Driver) (*mou
 		if members[i], err = e.open(catalog.Setup{Name: e.Name, Dir: f.Dir, Decode: e.options.decode, Resources: resources}, drivers); err != nil {
 			return nil, fmt.Errorf("%s: catalog %q: %w", f.path, e.Name, err)
 		}
+	}
+	if err := f.addSources(members); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
 	set, err := mount.NewSet(members...)
 	if err != nil {

@@ -9,63 +9,50 @@ import (
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage/csv"
+	"github.com/ursusd/ursusd/storage/fileset"
 )
 
 // Writer spells the rows of a COPY TO.
 type Writer struct {
 	*Format
-	columns []outputColumn
-	emit    func([]byte) error
-	// special marks the bytes that need an escape or quotes.
-	special     [256]bool
-	line, spare []byte
-}
-
-type outputColumn struct {
-	encode     codec.Encoder
-	forceQuote bool
-	values     *vector.Vector
-	scratch    vector.Vector
+	lines fileset.LineEncoder
+	emit  func([]byte) error
+	line  []byte
 }
 
 // NewWriter writes any header. Each call of emit has one row, which is valid only during the call.
 func NewWriter(f *Format, fields []types.Field, env *fn.Env, emit func([]byte) error) (*Writer, error) {
-	w := &Writer{Format: f, emit: emit, columns: make([]outputColumn, len(fields))}
-	special, encoder := escapedBytes+`\`, codec.TextEncoder
+	w := &Writer{Format: f, emit: emit}
 	if f.csv {
-		special = string([]byte{'\n', '\r', f.quote})
-	} else if f.Binary {
-		// Clients expect the header in one message with the first row.
-		encoder, w.line = codec.BinaryEncoder, append([]byte(signature), make([]byte, 8)...)
+		lines := csv.NewEncoder(f.style(fields), fields, env)
+		w.lines, w.line = lines, lines.AppendHeader(nil)
+	} else {
+		lines := newEncoder(f, fields, env)
+		w.lines, w.line = lines, lines.AppendHeader(nil)
 	}
-	for _, c := range append([]byte(special), f.delimiter) {
-		w.special[c] = true
+	if f.Binary {
+		return w, nil // clients expect the header in one message with the first row
+	} else if !f.header {
+		w.line = nil
+		return w, nil
 	}
-	for i, field := range fields {
-		w.columns[i].encode, w.columns[i].forceQuote = encoder(field.Type, env), covers(f.forceQuote, field.Name)
-		if f.header {
-			start := w.beginCell(i)
-			w.line = append(w.line, field.Name...)
-			w.protect(start, false)
-		}
+	return w, w.endLine()
+}
+
+func (f *Format) style(fields []types.Field) csv.Style {
+	style := csv.Style{Dialect: csv.Dialect{Delimiter: f.delimiter, Quote: f.quote, Escape: f.escape}, Null: f.null}
+	for _, field := range fields {
+		style.Force = append(style.Force, covers(f.forceQuote, field.Name))
 	}
-	if f.header {
-		return w, w.endLine()
-	}
-	return w, nil
+	return style
 }
 
 // Write writes a batch.
 func (w *Writer) Write(batch *vector.Batch) error {
-	for i := range w.columns {
-		w.columns[i].values = batch.Columns[i].Plain(&w.columns[i].scratch)
-	}
-	add := w.addText
-	if w.Binary {
-		add = w.addBinary
-	}
+	w.lines.Take(batch)
 	for row := range batch.Rows {
-		add(row)
+		w.line = w.lines.AppendRow(w.line, row)
 		if err := w.endLine(); err != nil {
 			return err
 		}
@@ -78,71 +65,121 @@ func (w *Writer) Finish() error {
 	if !w.Binary {
 		return nil
 	}
-	return w.emit(append(w.line, 0xff, 0xff))
+	return w.emit(append(w.line, w.trailer()...))
+}
+
+func (f *Format) trailer() []byte {
+	if f.Binary {
+		return []byte{0xff, 0xff}
+	}
+	return nil
 }
 
 func (w *Writer) endLine() error {
-	if !w.Binary {
-		w.line = append(w.line, '\n')
-	}
 	line := w.line
 	w.line = line[:0]
 	return w.emit(line)
 }
 
-func (w *Writer) addBinary(row int) {
-	w.line = binary.BigEndian.AppendUint16(w.line, uint16(len(w.columns)))
-	for i := range w.columns {
-		c := &w.columns[i]
-		w.line = append(w.line, 0xff, 0xff, 0xff, 0xff) // the length of NULL
-		if start := len(w.line); !c.values.IsNull(row) {
-			w.line = c.encode(w.line, c.values, row)
-			binary.BigEndian.PutUint32(w.line[start-4:], uint32(len(w.line)-start))
-		}
+// encoder is a fileset.LineEncoder of the text and binary formats.
+type encoder struct {
+	*Format
+	columns []outputColumn
+	// special marks the bytes that need an escape.
+	special [256]bool
+	spare   []byte
+}
+
+type outputColumn struct {
+	name    string
+	encode  codec.Encoder
+	values  *vector.Vector
+	scratch vector.Vector
+}
+
+func newEncoder(f *Format, fields []types.Field, env *fn.Env) *encoder {
+	e, encoderOf := &encoder{Format: f, columns: make([]outputColumn, len(fields))}, codec.TextEncoder
+	if f.Binary {
+		encoderOf = codec.BinaryEncoder
+	}
+	for _, c := range append([]byte(escapedBytes+`\`), f.delimiter) {
+		e.special[c] = true
+	}
+	for i, field := range fields {
+		e.columns[i].name, e.columns[i].encode = field.Name, encoderOf(field.Type, env)
+	}
+	return e
+}
+
+// AppendHeader appends what comes before the rows, if anything.
+func (e *encoder) AppendHeader(dst []byte) []byte {
+	if e.Binary {
+		return append(append(dst, signature...), make([]byte, 8)...)
+	} else if !e.header {
+		return dst
+	}
+	for i := range e.columns {
+		dst = e.beginCell(dst, i)
+		dst = e.escape(append(dst, e.columns[i].name...), len(dst))
+	}
+	return append(dst, '\n')
+}
+
+func (e *encoder) Take(batch *vector.Batch) {
+	for i := range e.columns {
+		e.columns[i].values = batch.Columns[i].Plain(&e.columns[i].scratch)
 	}
 }
 
-func (w *Writer) addText(row int) {
-	for i := range w.columns {
-		if c, start := &w.columns[i], w.beginCell(i); c.values.IsNull(row) {
-			w.line = append(w.line, w.null...)
+func (e *encoder) AppendRow(dst []byte, row int) []byte {
+	if e.Binary {
+		return e.appendBinary(dst, row)
+	}
+	for i := range e.columns {
+		dst = e.beginCell(dst, i)
+		if c := &e.columns[i]; c.values.IsNull(row) {
+			dst = append(dst, e.null...)
 		} else {
-			w.line = c.encode(w.line, c.values, row)
-			w.protect(start, c.forceQuote)
+			dst = e.escape(c.encode(dst, c.values, row), len(dst))
 		}
 	}
+	return append(dst, '\n')
 }
 
-func (w *Writer) beginCell(i int) (start int) {
+func (e *encoder) appendBinary(dst []byte, row int) []byte {
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(e.columns)))
+	for i := range e.columns {
+		c := &e.columns[i]
+		dst = append(dst, 0xff, 0xff, 0xff, 0xff) // the length of NULL
+		if start := len(dst); !c.values.IsNull(row) {
+			dst = c.encode(dst, c.values, row)
+			binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
+		}
+	}
+	return dst
+}
+
+func (e *encoder) beginCell(dst []byte, i int) []byte {
 	if i > 0 {
-		w.line = append(w.line, w.delimiter)
+		return append(dst, e.delimiter)
 	}
-	return len(w.line)
+	return dst
 }
 
-// protect escapes or quotes the cell that begins at start, if it would be misread.
-func (w *Writer) protect(start int, force bool) {
-	text := w.line[start:]
-	force = force || w.csv && (string(text) == w.null || len(w.columns) == 1 && string(text) == `\.`)
-	if !force && !slices.ContainsFunc(text, func(c byte) bool { return w.special[c] }) {
-		return
+// escape protects the cell that begins at start, if it would be misread.
+func (e *encoder) escape(dst []byte, start int) []byte {
+	if !slices.ContainsFunc(dst[start:], func(c byte) bool { return e.special[c] }) {
+		return dst
 	}
-	w.spare, w.line = append(w.spare[:0], text...), w.line[:start]
-	if w.csv {
-		w.line = append(w.line, w.quote)
-	}
-	for _, c := range w.spare {
-		if w.csv && (c == w.quote || c == w.escape) {
-			w.line = append(w.line, w.escape)
-		} else if !w.csv && w.special[c] {
-			w.line = append(w.line, '\\')
+	e.spare, dst = append(e.spare[:0], dst[start:]...), dst[:start]
+	for _, c := range e.spare {
+		if e.special[c] {
+			dst = append(dst, '\\')
 			if i := strings.IndexByte(escapedBytes, c); i >= 0 {
 				c = escapeLetters[i]
 			}
 		}
-		w.line = append(w.line, c)
+		dst = append(dst, c)
 	}
-	if w.csv {
-		w.line = append(w.line, w.quote)
-	}
+	return dst
 }

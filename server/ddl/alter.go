@@ -36,6 +36,8 @@ func (d *definer) alter(n *ast.Alter) {
 func (d *definer) apply(o *catalog.Object, change ast.Change) {
 	switch change.Kind {
 	case ast.Tune:
+	case ast.SetOptions:
+		d.setOptions(o, change.Options)
 	case ast.Rename:
 		d.requireCreate(d.actor(), o.Schema, 0)
 		d.rename(o, change.To)
@@ -45,6 +47,9 @@ func (d *definer) apply(o *catalog.Object, change ast.Change) {
 		}
 		d.setSchema(o, change.To)
 	case ast.RenameColumn:
+		if o.Foreign != nil {
+			panic(pgerr.Unsupported("renaming a foreign table's column"))
+		}
 		d.renameColumn(o, change.Name, change.To)
 	default:
 		if o.Kind == catalog.KindView && change.Kind == ast.SetDefault {

@@ -115,7 +115,9 @@ func need(o *catalog.Object, r catalog.Reference) {
 func bind(o *catalog.Object, bindings []catalog.Binding) {
 	o.Bindings, o.Needs = bindings, nil
 	for _, b := range bindings {
-		need(o, b.Object)
+		if b.Object.ID != 0 { // files are no object
+			need(o, b.Object)
+		}
 	}
 }
 

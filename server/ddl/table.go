@@ -17,23 +17,19 @@ import (
 
 const maxColumns = 1600
 
-// A stored numeric has maxDigits digits, of which defaultScale follow the point if nothing says how many.
-const (
-	maxDigits    = 38
-	defaultScale = 18
-)
-
 // storedType returns the type that a column of o gets. The scale is negative if it is unknown.
 func storedType(o *catalog.Object, t types.Type, scale int) types.Type {
-	if !t.Is(types.Numeric) || t.Mod != types.NoMod || isTemporary(o) || !o.Kind.HasRows() {
+	if isTemporary(o) || !o.Kind.HasRows() {
 		return t
-	} else if scale < 0 || scale >= maxDigits {
-		scale = defaultScale
 	}
-	return types.NumericOf(maxDigits, scale)
+	return types.Storable(t, scale)
 }
 
 func (d *definer) createTable(n *ast.CreateTable) (tag string) {
+	if n.Server != "" {
+		d.createForeign(n)
+		return n.Tag()
+	}
 	o := d.newObject(catalog.KindTable, n.Name, n.Temporary)
 	if o.DropOnCommit, o.EmptyOnCommit = n.DropOnCommit, n.EmptyOnCommit; (o.DropOnCommit || o.EmptyOnCommit) && !isTemporary(&o) {
 		fail(pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
@@ -57,9 +53,11 @@ func (d *definer) createTable(n *ast.CreateTable) (tag string) {
 
 func setStorage(o *catalog.Object, n *ast.CreateTable) {
 	switch n.Format {
-	case "", "delta", "heap":
-	case "parquet", "csv", "ndjson", "iceberg":
-		panic(pgerr.Unsupported("creating a table USING %s", n.Format))
+	case "", "heap":
+	case "delta", "iceberg", "parquet", "csv", "ndjson":
+		if !isTemporary(o) {
+			o.Format = n.Format
+		}
 	default:
 		fail(pgerr.UndefinedObject, `access method "%s" does not exist`, n.Format)
 	}

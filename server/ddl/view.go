@@ -14,7 +14,7 @@ func usesTemporary(bindings []catalog.Binding) bool {
 }
 
 func (d *definer) createView(n *ast.CreateView) {
-	q, bindings, err := planner.BindView(d.ctx, n.Query, d.look())
+	q, bindings, err := planner.BindView(d.ctx, n.Query, d.lookFrom(n.Name))
 	check(err)
 	if usesTemporary(bindings) && !n.Temporary {
 		d.notice(`view "%s" will be a temporary view`, n.Name.Name)
@@ -52,7 +52,7 @@ func replacement(view catalog.Object, columns []catalog.Column) catalog.Object {
 
 // createMaterialized returns the number of rows that it stored.
 func (d *definer) createMaterialized(view catalog.Object, n *ast.CreateTable) int64 {
-	q, bindings, err := planner.BindView(d.ctx, n.Query, d.look())
+	q, bindings, err := planner.BindView(d.ctx, n.Query, d.lookFrom(n.Name))
 	if check(err); usesTemporary(bindings) {
 		fail(pgerr.FeatureNotSupported, "materialized views must not use temporary tables or views")
 	}

@@ -30,6 +30,10 @@ type Copier interface {
 const maxCopyThreads = 8
 
 func (s *Session) copy(ctx context.Context, n *ast.Copy, args arguments) (string, error) {
+	if n.File != "" {
+		count, err := s.copyFile(ctx, n, args)
+		return fmt.Sprint("COPY ", count), err
+	}
 	format, err := copydata.NewFormat(n.Options, n.From)
 	if err != nil {
 		return "", err
@@ -40,7 +44,7 @@ func (s *Session) copy(ctx context.Context, n *ast.Copy, args arguments) (string
 	var count int64
 	if n.From {
 		err = s.withJob(ctx, args, func(j *job) (err error) {
-			count, err = s.copyFrom(j, n, format)
+			count, err = s.copyFrom(j, n, format, nil)
 			return err
 		})
 	} else {
@@ -90,7 +94,8 @@ func namesOf(fields []types.Field) []string {
 }
 
 // copyFrom puts each parsed block through a plan of its own, for defaults and checks, and all into one edit.
-func (s *Session) copyFrom(j *job, n *ast.Copy, format *copydata.Format) (int64, error) {
+// With no file, the data is the client's.
+func (s *Session) copyFrom(j *job, n *ast.Copy, format *copydata.Format, file io.Reader) (int64, error) {
 	t, fields, err := j.copiedFields(n)
 	if err != nil {
 		return 0, err
@@ -113,6 +118,9 @@ func (s *Session) copyFrom(j *job, n *ast.Copy, format *copydata.Format) (int64,
 			}
 			return err
 		}
+		if file != nil {
+			return reader.Read(file, load)
+		}
 		return s.client.Copier.CopyIn(j.ctx, format.Binary, len(fields), func(in io.Reader) error { return reader.Read(in, load) })
 	})
 	if err != nil {
@@ -121,10 +129,11 @@ func (s *Session) copyFrom(j *job, n *ast.Copy, format *copydata.Format) (int64,
 	return w.count, nil
 }
 
-func (s *Session) copyTo(ctx context.Context, n *ast.Copy, format *copydata.Format, args arguments) (count int64, err error) {
+// copiedQuery returns the statement that gives the rows of a COPY TO.
+func (s *Session) copiedQuery(ctx context.Context, n *ast.Copy, args arguments) (ast.Statement, error) {
 	source := n.Query
 	if m, ok := source.(*ast.Modify); ok && m.Returning == nil {
-		return 0, pgerr.New(pgerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
 	} else if source == nil {
 		selection := &ast.Select{From: []ast.Table{&ast.NamedTable{Name: n.Table}}}
 		source = &ast.Query{Body: selection}
@@ -135,9 +144,15 @@ func (s *Session) copyTo(ctx context.Context, n *ast.Copy, format *copydata.Form
 			}
 			return err
 		})
-		if err != nil {
-			return 0, err
-		}
+		return source, err
+	}
+	return source, nil
+}
+
+func (s *Session) copyTo(ctx context.Context, n *ast.Copy, format *copydata.Format, args arguments) (count int64, err error) {
+	source, err := s.copiedQuery(ctx, n, args)
+	if err != nil {
+		return 0, err
 	}
 	r, err := s.start(ctx, source, args)
 	if err != nil {

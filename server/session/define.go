@@ -28,6 +28,12 @@ func (s *Session) define(ctx context.Context, n ast.Definition, args arguments) 
 	if create, ok := n.(*ast.CreateTable); ok && (create.DropOnCommit || create.EmptyOnCommit) {
 		s.hasCommitActions = true
 	}
+	if create, ok := n.(*ast.CreateTable); ok && create.Format+create.View == "" {
+		if format := s.Settings.Get("ursus.file_format").Text; format != "default" {
+			create = new(*create)
+			create.Format, n = format, create
+		}
+	}
 	h := &host{session: s, ctx: ctx, args: args}
 	defer h.close()
 	return ddl.Run(ctx, h, s.txn.catalog, n)

@@ -44,6 +44,7 @@ var definitions = index([]definition{
 	{"ursus.batch_size", "0", integer(0, 1<<16, nil), "Rows in a batch; 0 lets the engine choose."},
 	{"ursus.memory_limit", "0", size, "Memory for one statement; 0 leaves only the server's limit."},
 	{"ursus.cache", "on", boolean, "Keeps decoded columns in memory."},
+	{"ursus.file_format", "default", choice("default", "delta", "parquet", "csv", "ndjson"), "The format of a new table that asks for none; by default its catalog's."},
 	{"ursus.disabled_rules", "", ruleList, "Optimizer rules to skip, or all."},
 	{"ursus.maintain_order", "off", boolean, "Emits groups in the order first seen."},
 	{"ursus.join_order", "any", choice("any", "left", "right"), "The side of a join whose row order is kept."},

@@ -70,6 +70,8 @@ type CreateTable struct {
 	Format      string
 	PartitionBy []string
 	Options     []Option
+	// Server is set for a foreign table.
+	Server string
 
 	Query       *Query
 	ColumnNames []string
@@ -199,6 +201,7 @@ const (
 	Rename ChangeKind = iota
 	SetSchema
 	SetOwner
+	SetOptions
 	// Tune is a hint about storage or statistics, which has no effect.
 	Tune
 	RenameColumn
@@ -227,6 +230,13 @@ type Change struct {
 	Constraints []Constraint
 	// Optional is IF EXISTS or IF NOT EXISTS.
 	Optional, Cascade bool
+	Options           []OptionChange
+}
+
+// OptionChange changes an option of a foreign table. Verb is ADD, SET or DROP.
+type OptionChange struct {
+	Verb string
+	Option
 }
 
 // Drop is DROP.

@@ -54,8 +54,10 @@ type Conflict struct {
 	Pos        int
 }
 
-// Copy is COPY FROM STDIN or COPY TO STDOUT.
+// Copy is COPY.
 type Copy struct {
+	// File is empty for STDIN or STDOUT.
+	File    string
 	From    bool
 	Table   TableName
 	Columns []Ident

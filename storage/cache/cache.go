@@ -22,7 +22,8 @@ type Key struct {
 
 // Cache is safe for concurrent use.
 type Cache struct {
-	pool *memory.Pool
+	pool     *memory.Pool
+	versions sync.Map
 
 	mu      sync.Mutex
 	entries map[Key]*entry
@@ -95,8 +96,18 @@ func (c *Cache) admit(e *entry, kept bool) {
 	}
 }
 
-// Forget drops all that is kept of a version of a file.
-func (c *Cache) Forget(file string) {
+// Supersede notes the version that a store's file now has, and drops all that is kept of the one before.
+func (c *Cache) Supersede(store any, path, version string) {
+	type place struct {
+		store any
+		path  string
+	}
+	if earlier, seen := c.versions.Swap(place{store, path}, version); seen && earlier != version {
+		c.forget(earlier.(string))
+	}
+}
+
+func (c *Cache) forget(file string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.entries {

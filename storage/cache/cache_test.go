@@ -26,7 +26,8 @@ func TestYieldsItsOldestEntriesToStatements(t *testing.T) {
 	if get(1); loads != 3 || pool.Used() != 90 {
 		t.Fatalf("%d loads, %d bytes in use", loads, pool.Used())
 	}
-	if c.Forget(""); pool.Used() != 60 {
+	c.Supersede(nil, "a", "")
+	if c.Supersede(nil, "a", "later"); pool.Used() != 60 {
 		t.Fatalf("%d bytes in use", pool.Used())
 	}
 }

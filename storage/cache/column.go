@@ -42,10 +42,11 @@ func (c *Cache) Column(key Key, class types.Class, request storage.Request, deco
 }
 
 // Distinct estimates the distinct values of a column of a file, if all its segments are cached.
-func (c *Cache) Distinct(file string, segments, column int) (estimate float64, ok bool) {
+func (c *Cache) Distinct(column Key, segments int) (estimate float64, ok bool) {
 	sketches := make([]keys.Sketch, segments)
 	for segment := range sketches {
-		cached, ok := Peek[chunk](c, Key{File: file, Segment: segment, Column: column})
+		column.Segment = segment
+		cached, ok := Peek[chunk](c, column)
 		if !ok {
 			return 0, false
 		}

@@ -38,24 +38,8 @@ func (t *table) Rows() (rows int64) {
 	return rows
 }
 
-// sampledFiles is how many footers an estimate reads.
-const sampledFiles = 16
-
 func (t *table) Estimate(field int) storage.Estimate {
-	var parts []storage.Part
-	var sampled float64
-	for i := 0; i < len(t.files); i += (len(t.files) + sampledFiles - 1) / sampledFiles {
-		if source, err := t.openData(t.files[i]); err == nil {
-			parts = append(parts, storage.Part{Rows: float64(source.Rows()), Estimate: source.Estimate(field)})
-			sampled += float64(source.Rows())
-		}
-	}
-	estimate := storage.Combine(t.schema.Fields[field].Type.Class(), parts)
-	growth := max(float64(t.Rows())/max(sampled, 1), 1)
-	if estimate.Nulls *= growth; estimate.Distinct > sampled/10 {
-		estimate.Distinct *= growth
-	}
-	return estimate
+	return storage.Sample(t, field, len(t.files), func(i int) (storage.Source, error) { return t.openData(t.files[i]) })
 }
 
 func (t *table) Segments(ctx context.Context, wanted func(storage.Bounded) bool) (segments []storage.Segment, err error) {

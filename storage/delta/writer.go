@@ -183,7 +183,7 @@ func partitionText(t types.Type, value types.Value) string {
 }
 
 func (w *Writer) add(p *partition, b *vector.Batch) error {
-	if p.buffer != nil && p.buffer.Rows >= groupRows/2 && changesDictionary(p.buffer, b) {
+	if p.buffer != nil && p.buffer.Rows >= groupRows/2 && p.buffer.ChangesDictionary(b) {
 		if w.endGroup(p); w.FileRows-p.file.rows < p.file.rows/len(p.file.groups) || p.file.bytes > fileBytes {
 			w.endFile(p) // rather than end it with a small row group
 		}
@@ -224,16 +224,6 @@ func (w *Writer) emptyBuffer() *vector.Batch {
 	default:
 		return vector.NewBatch(len(w.stored))
 	}
-}
-
-// changesDictionary reports whether appending b would make buffer spell out strings that it has as codes.
-func changesDictionary(buffer, b *vector.Batch) bool {
-	for i, column := range buffer.Columns {
-		if column.Dict != nil && column.Dict != b.Columns[i].Dict {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *Writer) hold(bytes int64) error {
@@ -301,20 +291,9 @@ func (w *Writer) endGroup(p *partition) {
 func (w *Writer) printed(rows *vector.Batch) *vector.Batch {
 	out := &vector.Batch{Columns: slices.Clone(rows.Columns), Rows: rows.Rows}
 	for i, position := range w.positions {
-		if !w.schema.columns[position].storedAsText {
-			continue
+		if w.schema.columns[position].storedAsText {
+			out.Columns[i] = codec.Printed(w.schema.Fields[position].Type, rows.Columns[i], utc)
 		}
-		values, texts := rows.Columns[i].Plain(new(vector.Vector)), new(vector.Vector)
-		encode, text := codec.TextEncoder(w.schema.Fields[position].Type, utc), []byte(nil)
-		texts.ResetBytes(rows.Rows)
-		texts.AddNulls(values.Nulls)
-		for row := range rows.Rows {
-			if !values.IsNull(row) {
-				text = encode(text[:0], values, row)
-				texts.SetBytes(row, text)
-			}
-		}
-		out.Columns[i] = texts
 	}
 	return out
 }

@@ -30,8 +30,11 @@ func open(path, name string, hold bool) (*File, error) {
 	var err error
 	if !hold {
 		f.opened, err = os.Stat(path)
-	} else if f.held, err = os.Open(path); err == nil {
+	} else if f.held, err = os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil { // a pipe must not block it
 		f.opened, err = f.held.Stat()
+	}
+	if err == nil && !f.opened.Mode().IsRegular() {
+		err = errors.New("it is not a regular file")
 	}
 	if err != nil {
 		f.close()
@@ -81,7 +84,7 @@ func (f *File) Identity() string { return f.identity }
 func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 	file := f.held
 	if file == nil {
-		if file, err = os.Open(f.path); err != nil {
+		if file, err = os.OpenFile(f.path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil {
 			return 0, Failure(err, f.name)
 		}
 		defer func() { _ = file.Close() }()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ursusd/ursusd/storage"
 )
@@ -19,8 +20,9 @@ type Store struct {
 	// Hold keeps the first files open until Close, so that they stay readable if they are deleted or replaced.
 	Hold bool
 
-	mu   sync.Mutex
-	held []*File
+	opened atomic.Int64
+	mu     sync.Mutex
+	held   []*File
 }
 
 // List implements storage.Store.
@@ -37,7 +39,7 @@ func (s *Store) List(_ context.Context, dir string) (entries []storage.Entry, er
 			}
 		}
 		if mode.IsDir() || mode.IsRegular() {
-			entries = append(entries, storage.Entry{Path: name, IsDir: mode.IsDir()})
+			entries = append(entries, storage.Entry{Path: name, IsDir: mode.IsDir(), MayLeave: e.Type()&fs.ModeSymlink != 0 || mayBePrivate(e.Name())})
 		}
 	}
 	return entries, nil
@@ -75,11 +77,11 @@ func (s *Store) OpenLoose(_ context.Context, path string) (storage.Object, error
 }
 
 func (s *Store) open(path string) (*File, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	hold := s.Hold && len(s.held) < maxHeldFiles
+	hold := s.Hold && s.opened.Add(1) <= maxHeldFiles
 	file, err := open(s.pathOf(path), path, hold)
 	if err == nil && hold {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.held = append(s.held, file)
 	}
 	return file, err

@@ -19,9 +19,18 @@ import (
 
 func (s *Store) pathOf(name string) string { return filepath.Join(s.Root, filepath.FromSlash(name)) }
 
-// Create implements storage.WritableStore. The file is written and synced under
-// a hidden name, and then linked to its own, which fails if that is taken.
-func (s *Store) Create(_ context.Context, name string, content storage.Content) (err error) {
+// Create implements storage.WritableStore. Linking the file to its name fails if that is taken.
+func (s *Store) Create(_ context.Context, name string, content storage.Content) error {
+	return s.place(name, func(file *os.File) (err error) {
+		for i := 0; err == nil && i < len(content); i++ {
+			_, err = file.Write(content[i])
+		}
+		return err
+	}, os.Link)
+}
+
+// place writes and syncs a file under a hidden name, and then publishes it under its own.
+func (s *Store) place(name string, write func(*os.File) error, publish func(from, to string) error) (err error) {
 	defer func() { err = writeFailure(err, name) }()
 	target := s.pathOf(name)
 	hidden := filepath.Join(filepath.Dir(target), "."+rand.Text()+".tmp")
@@ -32,14 +41,11 @@ func (s *Store) Create(_ context.Context, name string, content storage.Content) 
 	}); err != nil {
 		return err
 	}
-	for i := 0; err == nil && i < len(content); i++ {
-		_, err = file.Write(content[i])
-	}
-	if err == nil {
+	if err = write(file); err == nil {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Link(hidden, target)
+		err = publish(hidden, target)
 	}
 	_ = os.Remove(hidden) // if it stays, it is ignored
 	if err != nil {
@@ -159,7 +165,7 @@ func (s *Store) Lock(ctx context.Context, name string, wait bool) (unlock func()
 }
 
 func writeFailure(err error, name string) error {
-	if known := new(pgerr.Error); err == nil || errors.As(err, &known) {
+	if known := new(pgerr.Error); err == nil || errors.As(err, &known) || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return describe(err, "write", name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/bitpack"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -23,6 +24,7 @@ import (
 // encoder turns a vector into a column chunk. It keeps its buffers from one chunk to the next.
 type encoder struct {
 	plainEncoder
+	codec                     format.CompressionCodec
 	meta                      format.ColumnMetaData
 	chunk, body, compressed   []byte
 	indexes                   []int32
@@ -39,12 +41,17 @@ const (
 	maxStatistic = 256
 )
 
-func (e *encoder) encode(f types.Field, column *vector.Vector) (_ encodedChunk, s Summary, err error) {
+func (e *encoder) begin(f types.Field) {
 	e.field, e.element, e.chunk = f, element(f), e.chunk[:0]
 	e.meta = format.ColumnMetaData{
-		Type: e.element.Type.V, PathInSchema: []string{f.Name}, Codec: format.Snappy,
-		NumValues: int64(column.Len()), Encoding: []format.Encoding{format.Plain, format.RLE},
+		Type: e.element.Type.V, PathInSchema: []string{f.Name}, Codec: e.codec, Encoding: []format.Encoding{format.Plain, format.RLE},
 	}
+}
+
+func (e *encoder) encode(f types.Field, column *vector.Vector) (_ encodedChunk, s Summary, err error) {
+	e.begin(f)
+	e.field.Type, column = asStored(f.Type, column)
+	e.meta.NumValues = int64(column.Len())
 	e.present = e.present.Filled(column.Len())
 	e.present.AndNot(column.Nulls)
 	e.rows.Set(e.present)
@@ -117,11 +124,7 @@ func (e *encoder) writeData(row, n, value int, indexed bool) (end int, err error
 	if indexed {
 		header.Encoding = format.RLEDictionary
 		width := max(bits.Len(uint(e.entries.Len()-1)), 1)
-		body = packedRun(append(body, byte(width)), count)
-		size := (count + 7) / 8 * width
-		body = append(body, make([]byte, size+padding)...)
-		bitpack.Pack(body[len(body)-size-padding:], e.indexes[value:value+count], uint(width))
-		body = body[:len(body)-padding]
+		body = appendPacked(append(body, byte(width)), e.indexes[value:value+count], width)
 	} else {
 		e.part.Slice(&e.values, value, count)
 		if body, err = e.appendPlain(body, &e.part); err != nil {
@@ -132,14 +135,25 @@ func (e *encoder) writeData(row, n, value int, indexed bool) (end int, err error
 	return value + count, e.writePage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(header)})
 }
 
+func appendPacked(dst []byte, values []int32, width int) []byte {
+	size := (len(values) + 7) / 8 * width
+	dst = append(packedRun(dst, len(values)), make([]byte, size+padding)...)
+	bitpack.Pack(dst[len(dst)-size-padding:], values, uint(width))
+	return dst[:len(dst)-padding]
+}
+
 // packedRun appends the header of n bit-packed values.
 func packedRun(dst []byte, n int) []byte { return binary.AppendUvarint(dst, uint64(n+7)/8<<1|1) }
 
-func (e *encoder) writePage(header format.PageHeader) error {
+func (e *encoder) writePage(header format.PageHeader) (err error) {
 	if len(e.body) > maxPageSize {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "the values of column %q are too large to store", e.field.Name)
 	}
-	e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.body)
+	if e.codec == format.Snappy {
+		e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.body)
+	} else if e.compressed, err = parquet.LookupCompressionCodec(e.codec).Encode(e.compressed[:0], e.body); err != nil {
+		return err
+	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.body)), int32(len(e.compressed))
 	encoded, err := thrift.Marshal(&compact, &header)
 	e.chunk = append(append(e.chunk, encoded...), e.compressed...)

@@ -115,6 +115,11 @@ func readFooter(object storage.Object) (*footer, int64, error) {
 	return f, footerGrowth * length, nil
 }
 
+// From returns f as read through another handle of the same version of its file.
+func (f *File) From(object storage.Object) *File {
+	return &File{footer: f.footer, object: object, cache: f.cache}
+}
+
 // Fields implements storage.Source.
 func (f *File) Fields() []types.Field { return f.fields }
 

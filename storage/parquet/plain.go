@@ -52,6 +52,9 @@ func (e *plainEncoder) appendPlain(dst []byte, v *vector.Vector) (_ []byte, err 
 		dst = append(dst, v.Raw()...)
 	case format.FixedLenByteArray:
 		for _, x := range vector.Data[decimal.Int128](v.As(vector.Int128, &e.widened)) {
+			if t.Is(types.UUID) {
+				x.Hi ^= math.MinInt64 // see types.UUIDWide
+			}
 			dst = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(x.Hi)), x.Lo)
 		}
 	default:

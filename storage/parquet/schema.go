@@ -25,6 +25,8 @@ type column struct {
 	// signedOrder marks a type that the deprecated min and max statistics got right.
 	signedOrder bool
 	unordered   bool
+	// untyped marks the type of a column that can only be NULL.
+	untyped bool
 
 	// nested is set, with leaves, for a list, map or struct. Its leaves keep their levels.
 	nested      *node
@@ -103,6 +105,7 @@ func (c *column) describe(e *format.SchemaElement) (types.Type, error) {
 	isBytes := c.physical == format.ByteArray || c.physical == format.FixedLenByteArray
 	c.signedOrder = !isBytes
 	logical := annotation(e)
+	_, c.untyped = logical.(*format.NullType)
 	if d, ok := logical.(*format.DecimalType); ok && (isInteger || isBytes) && d.Scale >= 0 && d.Scale <= maxScale {
 		c.convert = decimals(uint8(d.Scale))
 		return types.NumericOf(int(d.Precision), int(d.Scale)), nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/cache"
 )
 
 // columnStats is worked out from the footer when a statement first asks.
@@ -36,6 +37,20 @@ func (f *footer) bounds(field int) []storage.Bounds {
 		}
 	})
 	return s.bounds
+}
+
+// Bounds encloses a column's values in the whole file.
+func (f *File) Bounds(field int) storage.Bounds {
+	groups := f.bounds(field)
+	if len(groups) == 1 {
+		return groups[0]
+	}
+	return storage.Bounds{Min: types.Null, Max: types.Null, NoNulls: f.fields[field].NotNull, AllNulls: f.IsAllNull(field)}
+}
+
+// IsAllNull reports whether the footer shows that a column has no value.
+func (f *File) IsAllNull(field int) bool {
+	return f.rows == 0 || f.columns[field].untyped || !slices.ContainsFunc(f.bounds(field), func(b storage.Bounds) bool { return !b.AllNulls })
 }
 
 // bounds never learns that an optional column has no NULLs: parquet-go reads an absent count as zero.
@@ -85,7 +100,7 @@ func (f *File) Estimate(field int) storage.Estimate {
 		return *counted
 	}
 	estimate := s.estimate
-	if distinct, ok := f.cache.Distinct(f.object.Identity(), len(f.meta.RowGroups), field); ok {
+	if distinct, ok := f.cache.Distinct(cache.Key{File: f.object.Identity(), Column: field}, len(f.meta.RowGroups)); ok {
 		// The sketch is approximate, so it yields to a figure that it confirms.
 		if estimate.Distinct == 0 {
 			estimate.Distinct = float64(f.rows) - estimate.Nulls

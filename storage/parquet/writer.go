@@ -26,7 +26,7 @@ func CanWrite(t types.Type) bool {
 	}, t.Is)
 }
 
-// element describes a field of a type that CanWrite.
+// element describes a field that is no array. A type that Parquet lacks is text.
 func element(f types.Field) format.SchemaElement {
 	e := format.SchemaElement{Name: f.Name, RepetitionType: thrift.New(format.Optional)}
 	as := func(physical format.Type, logical format.LogicalTypeValue, converted ...deprecated.ConvertedType) {
@@ -36,6 +36,9 @@ func element(f types.Field) format.SchemaElement {
 		}
 	}
 	micros := format.TimeUnit{Value: &format.MicroSeconds{}}
+	if f.Type.Is(types.Numeric) && !CanWrite(f.Type) {
+		f.Type = types.Text
+	}
 	switch f.Type.OID {
 	case types.Bool.OID:
 		as(format.Boolean, nil)
@@ -49,8 +52,15 @@ func element(f types.Field) format.SchemaElement {
 		as(format.Float, nil)
 	case types.Float8.OID:
 		as(format.Double, nil)
-	case types.Text.OID:
-		as(format.ByteArray, &format.StringType{}, deprecated.UTF8)
+	case types.Bytea.OID:
+		as(format.ByteArray, nil)
+	case types.JSON.OID, types.JSONB.OID:
+		as(format.ByteArray, &format.JsonType{}, deprecated.Json)
+	case types.Time.OID:
+		as(format.Int64, &format.TimeType{Unit: micros})
+	case types.UUID.OID:
+		as(format.FixedLenByteArray, &format.UUIDType{})
+		e.TypeLength = thrift.New(int32(16))
 	case types.Date.OID:
 		as(format.Int32, &format.DateType{}, deprecated.Date)
 	case types.Timestamp.OID:
@@ -67,7 +77,7 @@ func element(f types.Field) format.SchemaElement {
 			e.Type.V, e.TypeLength = format.FixedLenByteArray, thrift.New(int32(16))
 		}
 	default:
-		as(format.ByteArray, nil)
+		as(format.ByteArray, &format.StringType{}, deprecated.UTF8)
 	}
 	return e
 }
@@ -99,14 +109,25 @@ func (g *Group) Size() (bytes int) {
 	return bytes
 }
 
-// Encode makes a row group of rows, whose fields are of types that CanWrite. It is safe for concurrent use.
+// Encode makes a row group of rows. It is safe for concurrent use.
 func Encode(fields []types.Field, rows *vector.Batch) (*Group, error) {
+	return EncodeWith(format.Snappy, fields, rows)
+}
+
+// EncodeWith is Encode with another codec.
+func EncodeWith(codec format.CompressionCodec, fields []types.Field, rows *vector.Batch) (*Group, error) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
+	e.codec = codec
 	g := &Group{Rows: rows.Rows, Columns: make([]Summary, len(fields)), chunks: make([]encodedChunk, len(fields))}
 	for i, f := range fields {
 		var err error
-		if g.chunks[i], g.Columns[i], err = e.encode(f, rows.Columns[i]); err != nil {
+		if _, isArray := f.Type.Elem(); isArray {
+			g.chunks[i], err = e.encodeList(f, rows.Columns[i])
+		} else {
+			g.chunks[i], g.Columns[i], err = e.encode(f, rows.Columns[i])
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -115,30 +136,54 @@ func Encode(fields []types.Field, rows *vector.Batch) (*Group, error) {
 
 var compact thrift.CompactProtocol
 
-// Assemble returns the pieces of a file of the given row groups.
-func Assemble(fields []types.Field, groups []*Group) (storage.Content, error) {
-	meta := format.FileMetaData{
+// Footer describes a file whose row groups are written one after another.
+type Footer struct {
+	meta   format.FileMetaData
+	offset int64
+}
+
+// NewFooter also returns the bytes that the file begins with.
+func NewFooter(fields []types.Field) (_ *Footer, head []byte) {
+	f := &Footer{offset: int64(len(magic)), meta: format.FileMetaData{
 		Version: 1, CreatedBy: "ursusd",
 		Schema: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}},
+	}}
+	for _, field := range fields {
+		f.meta.Schema = append(f.meta.Schema, schemaOf(field)...)
+		f.meta.ColumnOrders = append(f.meta.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
 	}
-	for _, f := range fields {
-		meta.Schema = append(meta.Schema, element(f))
-		meta.ColumnOrders = append(meta.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
-	}
-	content, offset := storage.Content{[]byte(magic)}, int64(len(magic))
-	for _, g := range groups {
-		group := format.RowGroup{NumRows: int64(g.Rows), FileOffset: offset, TotalCompressedSize: int64(g.Size())}
-		for _, chunk := range g.chunks {
-			if chunk.meta.DataPageOffset > 0 {
-				chunk.meta.DictionaryPageOffset = offset
-			}
-			chunk.meta.DataPageOffset += offset
-			group.Columns = append(group.Columns, format.ColumnChunk{MetaData: chunk.meta})
-			group.TotalByteSize += chunk.meta.TotalUncompressedSize
-			content, offset = append(content, chunk.data), offset+int64(len(chunk.data))
+	return f, []byte(magic)
+}
+
+// Add returns the bytes of the next row group.
+func (f *Footer) Add(g *Group) (content storage.Content) {
+	group := format.RowGroup{NumRows: int64(g.Rows), FileOffset: f.offset, TotalCompressedSize: int64(g.Size())}
+	for _, chunk := range g.chunks {
+		if chunk.meta.DataPageOffset > 0 {
+			chunk.meta.DictionaryPageOffset = f.offset
 		}
-		meta.RowGroups, meta.NumRows = append(meta.RowGroups, group), meta.NumRows+group.NumRows
+		chunk.meta.DataPageOffset += f.offset
+		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: chunk.meta})
+		group.TotalByteSize += chunk.meta.TotalUncompressedSize
+		content, f.offset = append(content, chunk.data), f.offset+int64(len(chunk.data))
 	}
-	footer, err := thrift.Marshal(&compact, &meta)
-	return append(content, append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...)), err
+	f.meta.RowGroups, f.meta.NumRows = append(f.meta.RowGroups, group), f.meta.NumRows+group.NumRows
+	return content
+}
+
+// Bytes returns what the file ends with.
+func (f *Footer) Bytes() ([]byte, error) {
+	footer, err := thrift.Marshal(&compact, &f.meta)
+	return append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...), err
+}
+
+// Assemble returns the pieces of a file of the given row groups.
+func Assemble(fields []types.Field, groups []*Group) (storage.Content, error) {
+	footer, head := NewFooter(fields)
+	content := storage.Content{head}
+	for _, g := range groups {
+		content = append(content, footer.Add(g)...)
+	}
+	tail, err := footer.Bytes()
+	return append(content, tail), err
 }

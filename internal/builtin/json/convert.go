@@ -10,6 +10,7 @@ import (
 	"github.com/ursusd/ursusd/internal/jsontext"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
 )
 
 // converter appends an SQL value, which may be NULL, as JSON. It serves one thread.
@@ -40,6 +41,21 @@ func newConverter(t types.Type, env *fn.Env, separator string) converter {
 			return append(dst, "null"...)
 		}
 		return convert(dst, item)
+	}
+}
+
+// Encoder returns one that spells values as to_json does.
+func Encoder(t types.Type, env *fn.Env) codec.Encoder {
+	switch {
+	case t.IsInteger():
+		return codec.TextEncoder(t, env)
+	case t.Info().Category == 'S':
+		return func(dst []byte, v *vector.Vector, row int) []byte { return jsontext.AppendQuoted(dst, v.Str(row)) }
+	}
+	convert, class, item := newConverter(t, env, compact), t.Class(), []byte(nil)
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		item = nested.AppendRow(item[:0], v, class, row)
+		return convert(dst, nested.Item{Data: nested.View(item)})
 	}
 }
 

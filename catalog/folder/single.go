@@ -1,0 +1,211 @@
+package folder
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/csv"
+	"github.com/ursusd/ursusd/storage/fileset"
+	"github.com/ursusd/ursusd/storage/inmemory"
+)
+
+// A single-file table is a plain file whose columns the journal keeps. A transaction stages a whole new
+// file, and its commit moves that over the old one. So only an empty table, or one that the transaction
+// has written, takes more rows. Such a table has no versions: a statement reads the latest file.
+
+// fileRows is the Source of one.
+type fileRows struct {
+	storage.Source
+	// identity is that of the committed file, if that is what it reads.
+	identity string
+	columns  []catalog.Column
+}
+
+func errSingle(o *catalog.Object, what string) error {
+	return pgerr.Unsupported("%s a table stored as one %s file, as %q is,", what, o.Format, o.Name).WithHint("Create the table USING delta.")
+}
+
+func (s *snapshot) openSingle(ctx context.Context, o *catalog.Object) (_ *catalog.Table, err error) {
+	r := new(fileRows)
+	if c := s.changes[o.ID]; c == nil || !c.emptied {
+		if r, _ = s.loose[o.Location].(*fileRows); r == nil {
+			if r, err = s.openCommitted(ctx, o); err != nil {
+				return nil, err
+			}
+		}
+		if s.loose[o.Location] = r; !sameColumns(r.columns, o.Columns) {
+			o = new(*o)
+			o.Columns = r.columns
+		}
+	} else if r.Source = inmemory.New(o.Fields()); c.file != "" {
+		if r.Source, err = s.root().OpenFound(ctx, c.file, fileset.Exactly(fileset.Format(o.Format), o.Fields())); err != nil {
+			return nil, err
+		}
+	}
+	return &catalog.Table{Catalog: s.Name(), Object: o, Fields: o.Fields(), Source: r, AppendOnly: true}, nil
+}
+
+// openCommitted returns a table's file with the columns of its time, since a later transaction may have replaced it.
+func (v *view) openCommitted(ctx context.Context, o *catalog.Object) (*fileRows, error) {
+	for {
+		before, err := v.journal.Settled(ctx, o.Location)
+		if err != nil {
+			return nil, err
+		}
+		now := before.ByLocation[o.Location]
+		if now == nil {
+			return nil, conflict(o, "dropped or renamed")
+		}
+		file, err := v.store.Open(ctx, o.Location)
+		r := &fileRows{columns: now.Columns}
+		if err == nil {
+			r.identity = file.Identity()
+			r.Source, err = v.root().OpenFound(ctx, o.Location, fileset.Exactly(fileset.Format(o.Format), now.Fields()))
+		}
+		if _, err := v.journal.Refresh(ctx); err != nil {
+			return nil, err
+		} else if before.IsReplacedSince(o.Location) {
+			continue
+		}
+		if storage.IsMissing(err) {
+			err = pgerr.New(pgerr.UndefinedTable, `relation "%s" has lost its file, %q`, o.Name, o.Location).WithHint("Restore the file, or drop the table.")
+		}
+		return r, err
+	}
+}
+
+func sameColumns(a, b []catalog.Column) bool {
+	return slices.EqualFunc(a, b, func(a, b catalog.Column) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
+}
+
+// defineSingle notes that c's table, which was earlier until now, has a new definition.
+func defineSingle(c *change, earlier *catalog.Object, empty bool) error {
+	switch o := c.now; {
+	case len(o.PartitionBy) > 0:
+		return errSingle(o, "partitioning")
+	case len(o.Columns) == 0:
+		return errSingle(o, "having no columns in")
+	case empty:
+		c.emptied, c.file, c.operation = true, "", replacing
+	case !sameColumns(earlier.Columns, o.Columns) && (!c.emptied || c.file != ""):
+		return errSingle(o, "changing the columns of")
+	}
+	return nil
+}
+
+func layoutOf(o *catalog.Object) fileset.Layout {
+	format := fileset.Format(o.Format)
+	return fileset.Layout{Format: format, Fields: o.Fields(), GroupRows: o.BatchSize, Style: csv.Usual, Header: format == fileset.CSV, Env: fn.DefaultEnv()}
+}
+
+func (t *transaction) stagedName() string { return path.Join(t.stagingFolder(), uuid.NewString()) }
+
+// singleEdit writes a table's rows again, and then the new ones.
+type singleEdit struct {
+	*fileset.Writer
+	transaction *transaction
+	table       *catalog.Table
+	file        string
+}
+
+func (t *transaction) editSingle(ctx context.Context, table *catalog.Table) (catalog.Edit, error) {
+	e, c := &singleEdit{transaction: t, table: table, file: t.stagedName()}, t.changes[table.ID]
+	e.Writer = t.view.root().Create(ctx, e.file, layoutOf(table.Object))
+	err := storage.EachBatch(ctx, table.Source, func(rows *vector.Batch) error {
+		if c == nil || !c.emptied {
+			return errSingle(table.Object, "adding to the rows of")
+		}
+		return e.Write(rows)
+	})
+	if err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *singleEdit) Insert(rows *vector.Batch) error { return e.Write(rows) }
+
+func (*singleEdit) Delete(int64) bool { return false }
+
+func (e *singleEdit) Finish() error {
+	if err := e.Writer.Finish(); err != nil {
+		return err
+	}
+	e.transaction.relyOnSingle(e.table)
+	c := e.transaction.touch(e.table.Object, nil)
+	c.emptied, c.file, c.operation = true, e.file, replacing
+	return nil
+}
+
+func (t *transaction) relyOnSingle(table *catalog.Table) {
+	if r, ok := table.Source.(*fileRows); ok && r.identity != "" {
+		if c := t.touch(table.Object, nil); c.fileSeen == "" {
+			c.fileSeen = r.identity
+		}
+	}
+}
+
+// addSingle has the commit put a table's file in its place.
+func (p *commitPlan) addSingle(c *change) error {
+	o, target, staged := c.now, c.was.Location, c.file
+	if c.fileSeen != "" {
+		if file, err := p.store.Open(p.ctx, target); err != nil || file.Identity() != c.fileSeen {
+			return conflict(c.was, "changed rows of")
+		}
+	}
+	moved := o != nil && (target == "" || o.Key() != c.was.Key())
+	if o == nil {
+		o = c.was
+	}
+	if moved {
+		var err error
+		if target, err = p.claimFile(o); err != nil {
+			return err
+		}
+	}
+	if c.now != nil {
+		placed := *o
+		placed.Location = target
+		p.change.Put[slices.Index(p.change.Put, c.now)] = &placed
+	}
+	switch {
+	case !c.emptied && !moved:
+		return nil
+	case !c.emptied:
+		staged = p.stagedName()
+		p.from, p.to = append(p.from, c.was.Location), append(p.to, staged)
+	case staged == "":
+		staged = p.stagedName()
+		w := p.view.root().Create(p.ctx, staged, layoutOf(o))
+		defer w.Close()
+		if err := w.Finish(); err != nil {
+			return err
+		}
+	}
+	p.change.Moves[target] = staged
+	return nil
+}
+
+// claimFile returns the path for a table with a new name.
+func (p *commitPlan) claimFile(o *catalog.Object) (string, error) {
+	name := path.Join(folderName(o.Schema), folderName(o.Name)+"."+o.Format)
+	if leaving := p.vacated[o.Key()]; leaving != nil && p.stillOwns(leaving) && leaving.was.Location == name {
+		delete(p.vacated, o.Key())
+		return name, nil
+	}
+	if _, err := p.store.OpenLoose(p.ctx, name); err == nil {
+		return "", conflict(o, "created")
+	} else if !storage.IsMissing(err) {
+		return "", err
+	}
+	return name, p.checkSchemaFolder(o)
+}

@@ -1,0 +1,30 @@
+package copydata
+
+import (
+	"slices"
+
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage/fileset"
+)
+
+// Describe makes x, which has its fields, a file in this format.
+func (f *Format) Describe(x *fileset.Export, env *fn.Env) error {
+	names := make([]string, len(x.Fields))
+	for i, field := range x.Fields {
+		names[i] = field.Name
+	}
+	if err := f.CheckForced(names); err != nil {
+		return err
+	} else if f.csv {
+		x.Format, x.Style, x.Header = fileset.CSV, f.style(x.Fields), f.header
+		x.Style.Portable = true
+		return nil
+	} else if x.PartitionBy != nil {
+		return pgerr.Unsupported("partitioning COPY's text or binary format").WithHint("Use FORMAT parquet, csv or ndjson.")
+	}
+	fields := slices.Clone(x.Fields)
+	x.Lines = func() fileset.LineEncoder { return newEncoder(f, fields, env) }
+	x.Head, x.Tail = newEncoder(f, fields, env).AppendHeader(nil), f.trailer()
+	return nil
+}

@@ -1,0 +1,219 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner"
+	"github.com/ursusd/ursusd/server/copydata"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/csv"
+	"github.com/ursusd/ursusd/storage/fileset"
+)
+
+// copyOptions are those of a COPY that nothing has taken yet.
+type copyOptions []ast.CopyOption
+
+// take removes an option, whose Name is empty if it was not given.
+func (o *copyOptions) take(name string) (taken ast.CopyOption) {
+	if i := slices.IndexFunc(*o, func(option ast.CopyOption) bool { return option.Name == name }); i >= 0 {
+		taken, *o = (*o)[i], slices.Delete(slices.Clone(*o), i, i+1)
+	}
+	return taken
+}
+
+// fileFormat takes the format if it is not one of COPY's own. With no FORMAT and none of COPY's own options, the file's name tells it.
+func (o *copyOptions) fileFormat(file string) fileset.Format {
+	rest := *o
+	switch given := rest.take("format"); {
+	case given.Value == string(fileset.Parquet) || given.Value == string(fileset.NDJSON):
+		*o = rest
+		return fileset.Format(given.Value)
+	case given.Name == "" && (len(rest) == 0 || fileset.NameOf(file).Format != fileset.CSV) && !strings.Contains(strings.ToLower(file), ".tsv"):
+		return fileset.NameOf(file).Format
+	}
+	return ""
+}
+
+// copyFile runs a COPY to or from a file in a catalog's root.
+func (s *Session) copyFile(ctx context.Context, n *ast.Copy, args arguments) (count int64, err error) {
+	err = s.withJob(ctx, args, func(j *job) error {
+		role, way := access.WriteServerFiles, "to"
+		if n.From {
+			role, way = access.ReadServerFiles, "from"
+		}
+		if err := j.planning().Actor.CheckFiles(role, "COPY "+way+" a file"); err != nil {
+			return pgerr.From(err).WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
+		}
+		options := copyOptions(n.Options)
+		root, err := j.catalog.Files(j.ctx, options.take("catalog").Value, "")
+		if err != nil {
+			return err
+		} else if n.From {
+			count, err = s.importFile(j, n, root, options)
+		} else {
+			count, err = s.exportFile(j, n, root, options)
+		}
+		return err
+	})
+	return count, err
+}
+
+func (s *Session) importFile(j *job, n *ast.Copy, root *fileset.Root, options copyOptions) (int64, error) {
+	format := options.fileFormat(n.File)
+	if format == "" {
+		own, err := copydata.NewFormat(options, true)
+		if err != nil {
+			return 0, err
+		}
+		in, err := root.Stream(j.ctx, n.File)
+		if err != nil {
+			return 0, err
+		}
+		return s.copyFrom(j, n, own, in)
+	}
+	t, fields, err := j.copiedFields(n)
+	if err != nil {
+		return 0, err
+	}
+	foreign := &catalog.Foreign{Options: []fileset.Option{{Name: "location", Value: n.File}, {Name: "file_format", Value: string(format)}}}
+	for _, option := range options {
+		foreign.Options = append(foreign.Options, fileset.Option{Name: option.Name, Value: cmp.Or(option.Value, "true")})
+	}
+	files, err := catalog.OpenFiles(j.ctx, root, catalog.Object{Columns: catalog.ColumnsOf(fields), Definition: catalog.Definition{Foreign: foreign}})
+	if err != nil {
+		return 0, err
+	}
+	origins := make([]storage.Origin, len(fields), len(fields)+1)
+	for i := range origins {
+		origins[i].Field = i
+	}
+	// The last field of a COPY's rows is their line, which these do not keep.
+	rows := storage.Adapt(files.Source, append(fields, types.Field{Name: "line", Type: types.Int8}), append(origins, storage.Origin{Field: -1}), nil)
+	change, err := planner.PlanCopy(j.ctx, t, n, rows, j.planning())
+	if err != nil {
+		return 0, err
+	}
+	w, err := s.write(j, change, "COPY FROM", func(w *writer) error { return j.each(change.Query, w.take) })
+	if err != nil {
+		return 0, err
+	}
+	return w.count, nil
+}
+
+func (s *Session) exportFile(j *job, n *ast.Copy, root *fileset.Root, options copyOptions) (count int64, err error) {
+	x, own, err := exportOf(n.File, options)
+	if err != nil {
+		return 0, err
+	} else if _, err := root.Target(j.ctx, n.File); err != nil {
+		return 0, err
+	}
+	source, err := s.copiedQuery(j.ctx, n, j.args)
+	if err != nil {
+		return 0, err
+	}
+	var scales []int
+	if q, isQuery := source.(*ast.Query); isQuery && x.Format == fileset.Parquet {
+		planned, err := j.plan(q)
+		if err != nil {
+			return 0, err
+		}
+		scales = planner.Scales(planned)
+	}
+	r, err := s.start(j.ctx, source, j.args)
+	if err != nil {
+		return 0, err
+	}
+	defer r.close()
+	if err := describeExport(&x, own, r.Shape, scales); err != nil {
+		return 0, err
+	}
+	sink, err := root.Export(j.ctx, x)
+	if err != nil {
+		return 0, err
+	}
+	defer sink.Close()
+	s.txn.repeatable = false
+	if err := r.each(j.ctx, func(batch *vector.Batch) error {
+		count += int64(batch.Rows)
+		return sink.Write(batch)
+	}); err != nil {
+		return 0, err
+	}
+	return count, sink.Finish()
+}
+
+// exportOf checks the options of a COPY TO a file. The format is nil unless it is one of COPY's own.
+func exportOf(file string, options copyOptions) (x fileset.Export, own *copydata.Format, err error) {
+	x.Location, x.Compression = file, fileset.NameOf(file).Compression
+	if by := options.take("partition_by"); by.Columns != nil {
+		x.PartitionBy = by.Columns
+	} else if by.Name != "" {
+		x.PartitionBy = strings.Split(strings.ReplaceAll(by.Value, ", ", ","), ",")
+	}
+	overwrite, err := codec.ParseBool(valueOr(options.take("overwrite"), "false", "true"))
+	if x.Overwrite = overwrite == 1; err != nil {
+		return x, nil, err
+	}
+	compression, groupRows := options.take("compression"), options.take("row_group_size")
+	x.Compression = fileset.Compression(strings.Replace(strings.ToLower(valueOr(compression, string(x.Compression), "?")), "uncompressed", "none", 1))
+	x.Format = options.fileFormat(file)
+	if x.PartitionBy != nil && !slices.ContainsFunc(options, func(o ast.CopyOption) bool { return o.Name == "format" }) {
+		x.Format = cmp.Or(x.Format, fileset.Parquet)
+	}
+	if x.GroupRows, err = strconv.Atoi(valueOr(groupRows, "0", "")); err != nil || groupRows.Name != "" && (x.GroupRows < 1 || x.Format != fileset.Parquet) {
+		return x, nil, pgerr.New(pgerr.InvalidParameterValue, "row_group_size must be a positive number, and is for Parquet")
+	} else if err := x.CheckCompression(); err != nil {
+		return x, nil, err
+	} else if x.Format != "" && len(options) > 0 {
+		return x, nil, pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, options[0].Name).At(options[0].Pos)
+	} else if x.Format != "" {
+		x.Style, x.Header = csv.Usual, x.Format == fileset.CSV
+		return x, nil, nil
+	}
+	if x.PartitionBy != nil && !slices.ContainsFunc(options, func(o ast.CopyOption) bool { return o.Name == "header" }) {
+		options = append(slices.Clip(options), ast.CopyOption{Option: ast.Option{Name: "header"}})
+	}
+	own, err = copydata.NewFormat(options, false)
+	return x, own, err
+}
+
+func valueOr(o ast.CopyOption, absent, bare string) string {
+	if o.Name == "" {
+		return absent
+	}
+	return cmp.Or(o.Value, bare)
+}
+
+// describeExport completes x for rows of a shape.
+func describeExport(x *fileset.Export, own *copydata.Format, shape Shape, scales []int) error {
+	x.Fields, x.Env = slices.Clone(shape.Fields), fn.DefaultEnv()
+	x.Env.Zone, x.Env.Relations = shape.Env.Zone, shape.Env.Relations
+	if own != nil {
+		return own.Describe(x, shape.Env)
+	}
+	for i, f := range x.Fields {
+		if slices.Index(namesOf(x.Fields), f.Name) < i {
+			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, f.Name)
+		} else if i < len(scales) {
+			x.Fields[i].Type = types.Storable(f.Type, scales[i])
+		} else if x.Format == fileset.Parquet {
+			x.Fields[i].Type = types.Storable(f.Type, -1)
+		}
+	}
+	if len(x.Fields) == 0 {
+		return pgerr.Unsupported("writing a %s file with no columns", x.Format)
+	}
+	return nil
+}

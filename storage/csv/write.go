@@ -1,0 +1,121 @@
+package csv
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage/textfile"
+)
+
+// Style is how rows are written.
+type Style struct {
+	Dialect
+	Null string
+	// Force marks the columns that are always quoted. It may be nil.
+	Force []bool
+	// Portable departs from PostgreSQL where other readers would get another value: it
+	// spells out booleans, gives whole floats a fraction and quotes outer spaces.
+	Portable bool
+}
+
+// Usual is the style of a file for which nothing is asked.
+var Usual = Style{Dialect: Dialect{Delimiter: ',', Quote: '"', Escape: '"'}, Portable: true}
+
+// Encoder spells rows. It belongs to one goroutine.
+type Encoder struct {
+	Style
+	fields  []types.Field
+	columns []outputColumn
+	// special marks the bytes that need quotes.
+	special [256]bool
+	spare   []byte
+}
+
+type outputColumn struct {
+	encode codec.Encoder
+	// safe says that no value can need quotes.
+	safe, force bool
+	values      *vector.Vector
+	scratch     vector.Vector
+}
+
+// NewEncoder returns one for rows of the given fields.
+func NewEncoder(style Style, fields []types.Field, env *fn.Env) *Encoder {
+	e := &Encoder{Style: style, fields: fields, columns: make([]outputColumn, len(fields))}
+	for _, c := range []byte{'\n', '\r', style.Quote, style.Delimiter} {
+		e.special[c] = true
+	}
+	usual := style.Null == "" && style.Quote == '"' && bytes.IndexByte([]byte(delimiters), style.Delimiter) >= 0
+	for i, f := range fields {
+		c, category := &e.columns[i], f.Type.Info().Category
+		c.encode, c.force = codec.TextEncoder(f.Type, env), i < len(style.Force) && style.Force[i]
+		c.safe = usual && !c.force && (f.Type.IsInteger() || f.Type.Is(types.Numeric) || f.Type.Class() == types.ClassFloat || category == 'B' || category == 'D')
+		if style.Portable && f.Type.Is(types.Bool) {
+			c.encode = func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendBool(dst, v.Int(row) != 0) }
+		} else if style.Portable && f.Type.Class() == types.ClassFloat {
+			c.encode = textfile.WithFraction(c.encode)
+		}
+	}
+	return e
+}
+
+// AppendHeader appends the line of the columns' names.
+func (e *Encoder) AppendHeader(dst []byte) []byte {
+	for i, f := range e.fields {
+		if i > 0 {
+			dst = append(dst, e.Delimiter)
+		}
+		dst = e.protect(append(dst, f.Name...), len(dst), false)
+	}
+	return append(dst, '\n')
+}
+
+// Take makes rows the batch that AppendRow reads.
+func (e *Encoder) Take(rows *vector.Batch) {
+	for i := range e.columns {
+		e.columns[i].values = rows.Columns[i].Plain(&e.columns[i].scratch)
+	}
+}
+
+// AppendRow appends a row's line.
+func (e *Encoder) AppendRow(dst []byte, row int) []byte {
+	for i := range e.columns {
+		c := &e.columns[i]
+		if i > 0 {
+			dst = append(dst, e.Delimiter)
+		}
+		if start := len(dst); c.values.IsNull(row) {
+			dst = append(dst, e.Null...)
+		} else if dst = c.encode(dst, c.values, row); !c.safe {
+			dst = e.protect(dst, start, c.force)
+		}
+	}
+	return append(dst, '\n')
+}
+
+// protect quotes the cell that begins at start, if it would be misread.
+func (e *Encoder) protect(dst []byte, start int, quote bool) []byte {
+	text := dst[start:]
+	for _, c := range text {
+		quote = quote || e.special[c]
+	}
+	if !quote && string(text) != e.Null && (len(e.columns) > 1 || string(text) != `\.`) &&
+		(!e.Portable || len(text) > 0 && text[0] > ' ' && text[len(text)-1] > ' ') {
+		return dst
+	}
+	e.spare, dst = append(e.spare[:0], text...), append(dst[:start], e.Quote)
+	if bytes.IndexByte(e.spare, e.Quote) < 0 && e.Escape == e.Quote {
+		return append(append(dst, e.spare...), e.Quote)
+	}
+	for _, c := range e.spare {
+		if c == e.Quote || c == e.Escape {
+			dst = append(dst, e.Escape)
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, e.Quote)
+}

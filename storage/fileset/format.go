@@ -1,0 +1,70 @@
+// Package fileset reads plain Parquet, CSV and NDJSON files as tables, and writes them.
+//
+// A table is the files at a location, in the order of their paths. Its columns are those
+// of all the files, united by name, and then the keys of any key=value folders. Opening one
+// reads each file's footer or a sample of its text, which the cache then keeps.
+//
+// A location that a user wrote stays within its catalog's root, and off our own records.
+package fileset
+
+import (
+	"path"
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+)
+
+// Format is a format of plain files, as SQL names it.
+type Format string
+
+// The formats.
+const (
+	Parquet Format = "parquet"
+	CSV     Format = "csv"
+	NDJSON  Format = "ndjson"
+)
+
+var extensions = map[string]Format{".parquet": Parquet, ".csv": CSV, ".tsv": CSV, ".ndjson": NDJSON, ".jsonl": NDJSON}
+
+// Compression is how a file is compressed as a whole, or Parquet's pages are.
+type Compression string
+
+// The kinds that a file's name can show.
+const (
+	Gzip Compression = "gzip"
+	Zstd Compression = "zstd"
+)
+
+var compressions = map[string]Compression{".gz": Gzip, ".gzip": Gzip, ".zst": Zstd, ".zstd": Zstd}
+
+// Name is what the name of a file says.
+type Name struct {
+	// Stem is the name without its extensions. Format is empty if they are not a known one's.
+	Stem        string
+	Format      Format
+	Compression Compression
+}
+
+// NameOf reads the last part of a path, in any letter case.
+func NameOf(file string) (n Name) {
+	n.Stem = path.Base(file)
+	extension := path.Ext(n.Stem)
+	if n.Compression = compressions[strings.ToLower(extension)]; n.Compression != "" {
+		n.Stem = strings.TrimSuffix(n.Stem, extension)
+		extension = path.Ext(n.Stem)
+	}
+	n.Stem, n.Format = strings.TrimSuffix(n.Stem, extension), extensions[strings.ToLower(extension)]
+	return n
+}
+
+// ParseFormat reads a format's name.
+func ParseFormat(name string) (Format, error) {
+	if format := extensions["."+strings.ToLower(name)]; format != "" {
+		return format, nil
+	}
+	return "", invalid("unknown file format %q", name).WithHint("The formats are parquet, csv and ndjson.")
+}
+
+func invalid(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
+}
