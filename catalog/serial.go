@@ -3,6 +3,8 @@ package catalog
 import (
 	"context"
 	"sync"
+
+	"github.com/ursusd/ursusd/storage/fileset"
 )
 
 // Serialized returns t such that its snapshots may be read from any goroutine, while t itself is in use.
@@ -72,6 +74,11 @@ type serialSnapshot struct {
 func (s serialSnapshot) Locate(ctx context.Context, catalog, schema string) (Place, error) {
 	defer s.of.turn()()
 	return s.Snapshot.Locate(ctx, catalog, schema)
+}
+
+func (s serialSnapshot) Files(ctx context.Context, catalog, schema string) (*fileset.Root, error) {
+	defer s.of.turn()()
+	return s.Snapshot.Files(ctx, catalog, schema)
 }
 
 func (s serialSnapshot) Schemas(ctx context.Context) ([]string, error) {

@@ -32,5 +32,5 @@ func (v *view) openLoose(ctx context.Context, o *catalog.Object) (_ *catalog.Tab
 		}
 	}
 	v.loose[o.Location], o.Columns = source, catalog.ColumnsOf(source.Fields())
-	return &catalog.Table{Catalog: v.Name(), Object: o, Fields: source.Fields(), Source: source}, nil
+	return &catalog.Table{Catalog: v.Name(), Object: o, Fields: source.Fields(), Source: source, Bytes: fileset.Size(source)}, nil
 }

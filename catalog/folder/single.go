@@ -50,7 +50,7 @@ func (s *snapshot) openSingle(ctx context.Context, o *catalog.Object) (_ *catalo
 			return nil, err
 		}
 	}
-	return &catalog.Table{Catalog: s.Name(), Object: o, Fields: o.Fields(), Source: r, AppendOnly: true}, nil
+	return &catalog.Table{Catalog: s.Name(), Object: o, Fields: o.Fields(), Source: r, AppendOnly: true, Bytes: fileset.Size(r.Source)}, nil
 }
 
 // openCommitted returns a table's file with the columns of its time, since a later transaction may have replaced it.

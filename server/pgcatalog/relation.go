@@ -47,7 +47,7 @@ func (r *relation) ruleID() catalog.ID { return partID(r.ID, "rule", "") }
 // open returns nil if r stores no rows or cannot be read.
 func (r *relation) open() *catalog.Table {
 	r.openOnce.Do(func() {
-		if r.isStored() {
+		if r.isStored() || r.Foreign != nil {
 			r.opened, _ = r.c.Snapshot.Table(r.c.Ctx, r.Schema, r.Name)
 		}
 	})
@@ -113,6 +113,7 @@ func (r *relation) identity(column string) any {
 
 var kindLetters = map[catalog.Kind]string{
 	catalog.KindTable: "r", catalog.KindView: "v", catalog.KindMaterializedView: "m", catalog.KindIndex: "i", catalog.KindSequence: "S",
+	catalog.KindForeignTable: "f",
 }
 
 const pageBytes = 8192
@@ -163,7 +164,7 @@ func (r *relation) Cell(column string) any {
 	case "definition", "view_definition":
 		return when(r.View != "", r.viewDefinition(false))
 	case "table_type":
-		return choose(r.Schema == catalog.TempSchema, "LOCAL TEMPORARY", choose(r.Kind == catalog.KindView, "VIEW", "BASE TABLE"))
+		return choose(r.Schema == catalog.TempSchema, "LOCAL TEMPORARY", choose(r.Kind == catalog.KindView, "VIEW", choose(r.Foreign != nil, "FOREIGN", "BASE TABLE")))
 	case "is_insertable_into":
 		return r.isStored()
 	case "check_option":

@@ -35,6 +35,16 @@ func (t *table) Rows() (rows int64) {
 	return rows
 }
 
+// Size is that of the files of a table that this package opened, and 0 for any other source.
+func Size(source storage.Source) (bytes int64) {
+	if t, ok := source.(*table); ok {
+		for i := range t.files {
+			bytes += t.files[i].Size()
+		}
+	}
+	return bytes
+}
+
 func (t *table) Estimate(field int) storage.Estimate {
 	return storage.Sample(t, field, len(t.files), func(i int) (storage.Source, error) { return t.adapt(&t.files[i], t.files[i].Object) })
 }

@@ -56,8 +56,8 @@ select * from t order by a;
 --> a:int4 | b:numeric(38,18) | c:int4
 --> 1 | 1.500000000000000000 | 1
 --> 2 | 0.333333333333333333 | 1
-create table bad (a int) using parquet;
---> ERROR 0A000: creating a table USING parquet is not supported
+create table bad (a int) using iceberg;
+--> ERROR 0A000: creating a table USING iceberg in a folder is not supported
 create table bad (a int, b int) partition by range (a);
 --> ERROR 0A000: PARTITION BY RANGE is not supported
 create table bad (a int) with (batch_size = 0);
