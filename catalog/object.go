@@ -74,10 +74,14 @@ type Object struct {
 	// PartitionBy names columns, and BatchSize, if positive, bounds the rows of a data file.
 	PartitionBy []string `json:"partitionBy,omitempty"`
 	BatchSize   int      `json:"batchSize,omitempty"`
-	// Format is what follows USING. It is empty for the catalog's own.
+	// PartitionUsing is nil, or has for each of PartitionBy a transform such as "day" or "bucket[16]", or "".
+	PartitionUsing []string `json:"partitionUsing,omitempty"`
+	// Format is that of a table's files. A new table leaves it empty for the catalog's default.
 	Format string `json:"format,omitempty"`
-	// Location is where the rows are, and is the catalog's to set.
+	// Location is where the rows are, and is the catalog's to set, as Pinned is. That
+	// marks a table which has no place of its own, and is a past version of the one there.
 	Location string `json:"location,omitempty"`
+	Pinned   string `json:"pinned,omitempty"`
 	Definition
 }
 

@@ -61,11 +61,19 @@ func population(distinct, draws float64) float64 {
 // sampledFiles is how many files an estimate opens.
 const sampledFiles = 16
 
+// Sampled returns the numbers of the files that Sample opens.
+func Sampled(files int) (numbers []int) {
+	for i := 0; i < files; i += (files + sampledFiles - 1) / sampledFiles {
+		numbers = append(numbers, i)
+	}
+	return numbers
+}
+
 // Sample estimates a column of a table from some of its files.
 func Sample(table Source, field, files int, open func(int) (Source, error)) Estimate {
 	var parts []Part
 	var sampled float64
-	for i := 0; i < files; i += (files + sampledFiles - 1) / sampledFiles {
+	for _, i := range Sampled(files) {
 		if source, err := open(i); err == nil {
 			parts = append(parts, Part{Rows: float64(source.Rows()), Estimate: source.Estimate(field)})
 			sampled += float64(source.Rows())

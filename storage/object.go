@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -23,16 +24,27 @@ type Object interface {
 type Store interface {
 	// List returns the files and directories in a directory, sorted, with only Path and IsDir. One that does not exist is empty.
 	List(ctx context.Context, dir string) ([]Entry, error)
-	// HasDir reports whether a directory exists. It is false if that cannot be told.
-	HasDir(ctx context.Context, dir string) bool
+	// HasDir reports whether a directory exists.
+	HasDir(ctx context.Context, dir string) (bool, error)
 	// Open is for files that are never written over. It fails with SQLSTATE 58P01 if there is no such file.
 	Open(ctx context.Context, path string) (Object, error)
 	// OpenLoose is Open for a file outside any table format, which its owner may write over.
 	OpenLoose(ctx context.Context, path string) (Object, error)
 }
 
-// Content is the bytes of a file, in pieces.
-type Content [][]byte
+// Distant is a Store in which every call is a request: slow, and if it fails, perhaps still to take effect.
+type Distant interface {
+	// OpenKnown is Open with no request. The stamp tells the file from any other that has had its path and size.
+	OpenKnown(ctx context.Context, path string, size int64, stamp string) Object
+	// Fetch is ReadAll in one request.
+	Fetch(ctx context.Context, path string) (Object, []byte, error)
+}
+
+// Remote is an Object of a Distant store.
+type Remote interface{ IsRemote() }
+
+// ErrNoLocks is what Lock returns in a store that has none.
+var ErrNoLocks = errors.New("the store has no locks")
 
 // WritableStore is a Store that can be changed, with no more than an object
 // store offers. Every change is atomic, and durable by the time that it returns.
@@ -44,9 +56,9 @@ type WritableStore interface {
 	Create(ctx context.Context, path string, content Content) error
 	// Replace makes a file, or its next version, of what write writes. If that fails nothing changes.
 	Replace(ctx context.Context, path string, write func(io.Writer) error) error
-	// Copy makes each file at to[i], unless there is one, a copy of that at from[i].
-	Copy(ctx context.Context, from, to []string) error
-	// Delete removes, in order, those of the files that exist. It leaves a directory that has any.
+	// Copy makes each file at to[i], unless there is one, a copy of from[i], which may be in any store.
+	Copy(ctx context.Context, from []Object, to []string) error
+	// Delete removes those of the files that exist. It leaves a directory that has any.
 	Delete(ctx context.Context, paths ...string) error
 	// Walk lists every file below a directory, which need not exist.
 	Walk(ctx context.Context, dir string) ([]Entry, error)
@@ -97,15 +109,18 @@ type Entry struct {
 	Modified time.Time
 }
 
-// ReadAll returns the bytes of a small file.
+// ReadAll returns the bytes of a small file, and an object that reads those.
 func ReadAll(ctx context.Context, store Store, path string) (Object, []byte, error) {
+	if distant, ok := store.(Distant); ok {
+		return distant.Fetch(ctx, path)
+	}
 	file, err := store.Open(ctx, path)
 	if err != nil {
 		return nil, nil, err
 	}
 	data := make([]byte, file.Size())
 	_, err = file.ReadAt(data, 0)
-	return file, data, err
+	return Holding(file, Content{data}), data, err
 }
 
 // IsMissing reports whether err says that a file does not exist.

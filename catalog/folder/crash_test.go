@@ -41,7 +41,7 @@ func (f *faulty) Create(ctx context.Context, path string, content storage.Conten
 	return f.change(func() error { return f.WritableStore.Create(ctx, path, content) })
 }
 
-func (f *faulty) Copy(ctx context.Context, from, to []string) (err error) {
+func (f *faulty) Copy(ctx context.Context, from []storage.Object, to []string) (err error) {
 	for i := 0; err == nil && i < len(from); i++ {
 		err = f.change(func() error { return f.WritableStore.Copy(ctx, from[i:i+1], to[i:i+1]) })
 	}

@@ -1,4 +1,4 @@
-// Package folder is the catalog of a directory:
+// Package folder is the catalog of a directory, on this machine or in a bucket:
 //
 //	<root>/<name>.parquet            public.<name>
 //	<root>/<name>/_delta_log         public.<name>
@@ -6,61 +6,135 @@
 //	<root>/<schema>/<name>/...       <schema>.<name>: a Delta table, or all the files below
 //	<root>/_ursusd/                  the journal of definitions, and files not yet committed
 //
-// Tables are either found by listing, which ignores names that begin with a
-// dot or an underscore, or recorded in the journal. Reading writes nothing.
-//
-// A transaction keeps its changes to itself, and its new files under _ursusd.
-// At commit it works out the net effect on each folder, so a table that takes
-// another's name becomes that folder's next version and nothing is ever moved.
+// Listing ignores names that begin with a dot or an underscore. A table's location is its path.
 package folder
 
 import (
+	"context"
+	"path"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/journal"
-	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/catalog/lakehouse"
+	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/storage"
-	"github.com/ursusd/ursusd/storage/cache"
 	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/fileset"
+	"github.com/ursusd/ursusd/storage/lake"
 	"github.com/ursusd/ursusd/storage/local"
 )
 
-const defaultSchema = "public"
+// ReadIceberg, if a program sets it, opens an Iceberg table that lies in a folder.
+var ReadIceberg func(folder lake.Place) lake.Table
 
-// Options say where a catalog is and what it may use.
-type Options struct {
-	Name, Root string
-	Cache      *cache.Cache
-	// Pool and Threads are for writing.
-	Pool    *memory.Pool
-	Threads int
+// Shelf is a lakehouse.Shelf.
+type Shelf struct {
+	store  storage.WritableStore
+	tables lakehouse.Remembered[lake.Table]
 }
 
-type folder struct {
-	Options
-	store   storage.WritableStore
-	journal *journal.Journal
-	logs    sync.Map // the *delta.Log of each table's path
-	running sync.Map // the start of each *transaction that has read anything
+// NewShelf returns the tables in a store.
+func NewShelf(store storage.WritableStore) *Shelf {
+	return &Shelf{store: store}
 }
 
-// New returns the catalog of a directory. While that does not exist, it has no tables.
-func New(o Options) (_ catalog.Catalog, err error) {
-	o.Root, err = filepath.Abs(o.Root)
-	return newFolder(o, &local.Store{Root: o.Root}), err
+// New returns the catalog of a store.
+func New(name string, store storage.WritableStore, r catalog.Resources) catalog.Catalog {
+	return lakehouse.New(lakehouse.Options{Name: name, Resources: r, Shelf: NewShelf(store), Root: store, Escape: Escape})
 }
 
-func newFolder(o Options, store storage.WritableStore) *folder {
-	return &folder{Options: o, store: store, journal: journal.New(store)}
+// NewLocal returns the catalog of a directory. While that does not exist, it has no tables.
+func NewLocal(name, root string, r catalog.Resources) (catalog.Catalog, error) {
+	root, err := filepath.Abs(root)
+	return New(name, &local.Store{Root: root}, r), err
 }
 
-func (f *folder) Name() string { return f.Options.Name }
+// IsDistant implements journal.Tables.
+func (s *Shelf) IsDistant() bool {
+	_, distant := s.store.(storage.Distant)
+	return distant
+}
 
-func (f *folder) Begin() catalog.Transaction { return &transaction{folder: f} }
+// Records implements journal.Tables.
+func (s *Shelf) Records(context.Context, bool) (lake.Place, error) {
+	return lake.Place{Store: s.store, Path: journal.Dir}, nil
+}
 
-func (f *folder) log(dir string) *delta.Log {
-	log, _ := f.logs.LoadOrStore(dir, new(delta.Log))
-	return log.(*delta.Log)
+// Table implements journal.Tables.
+func (s *Shelf) Table(location string) lake.Table {
+	return s.tables.Get(location, func() lake.Table {
+		folder := lake.Place{Store: s.store, Path: location}
+		if ReadIceberg == nil {
+			return delta.NewTable(folder)
+		}
+		return orIceberg{delta.NewTable(folder), ReadIceberg(folder)}
+	})
+}
+
+// orIceberg is a folder in which a Delta table may be made, and an Iceberg table may be found.
+type orIceberg struct {
+	lake.Table
+	iceberg lake.Table
+}
+
+func (t orIceberg) Latest(ctx context.Context) (lake.Version, error) {
+	if version, err := t.Table.Latest(ctx); version != nil || err != nil {
+		return version, err
+	}
+	return t.iceberg.Latest(ctx)
+}
+
+func (t orIceberg) Prepare(ctx context.Context, change *lake.Change) (*lake.Commit, error) {
+	if change.Schema.Declared().Format != delta.Format {
+		return t.iceberg.Prepare(ctx, change)
+	}
+	return t.Table.Prepare(ctx, change)
+}
+
+// Look implements lakehouse.Shelf.
+func (s *Shelf) Look(r *lake.Reading) lakehouse.Listing {
+	return &listing{Shelf: s, files: r.Reader(s.store)}
+}
+
+// NewSchema implements lakehouse.Shelf.
+func (*Shelf) NewSchema(shape lake.Shape) (lake.Schema, error) {
+	if shape.Format != "" && shape.Format != delta.Format {
+		return nil, pgerr.Unsupported("creating a table USING %s in a folder", shape.Format)
+	}
+	return delta.NewSchema(shape)
+}
+
+// Claim implements lakehouse.Shelf.
+func (s *Shelf) Claim(ctx context.Context, schema, name, format string) (string, error) {
+	dir, now := path.Join(Escape(schema), Escape(name)), &listing{Shelf: s, files: s.store}
+	if format, err := fileset.TableFormat(ctx, s.store, path.Dir(dir)); err != nil {
+		return "", err
+	} else if format != "" {
+		return "", pgerr.New(pgerr.DuplicateFile, "the folder of schema %q holds a %s table", schema, format)
+	}
+	if format != delta.Format {
+		return dir + "." + format, nil
+	}
+	files, err := now.list(ctx, dir)
+	if err == nil && slices.ContainsFunc(files, func(e entry) bool { return !e.isDir }) {
+		if format, _ := fileset.TableFormat(ctx, s.store, dir); format == "" { // or else it is a table that someone has just made
+			err = pgerr.New(pgerr.DuplicateFile, "folder %q holds other data files", dir)
+		}
+	}
+	return dir, err
+}
+
+// CreateSchema implements lakehouse.Shelf. A schema's folder comes with its first table.
+func (*Shelf) CreateSchema(context.Context, string) error { return nil }
+
+// DropSchema implements journal.Tables.
+func (s *Shelf) DropSchema(ctx context.Context, name string) error {
+	if marked, ok := s.store.(interface {
+		DeleteDir(context.Context, string) error
+	}); ok {
+		return marked.DeleteDir(ctx, Escape(name))
+	}
+	return s.store.Delete(ctx, Escape(name))
 }

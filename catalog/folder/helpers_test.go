@@ -25,7 +25,13 @@ func start(root string, wrap ...func(storage.WritableStore) storage.WritableStor
 		store = w(store)
 	}
 	pool := memory.NewPool(0)
-	return newFolder(Options{Name: "test", Root: root, Cache: cache.New(pool), Pool: pool, Threads: 1}, store)
+	return &folder{New("test", store, catalog.Resources{Cache: cache.New(pool), Pool: pool, Threads: 1}), root, store}
+}
+
+type folder struct {
+	catalog.Catalog
+	Root  string
+	store storage.WritableStore
 }
 
 // step is one statement on tables of one bigint column, in schema s.

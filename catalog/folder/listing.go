@@ -3,16 +3,20 @@ package folder
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/catalog/lakehouse"
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/delta"
 	"github.com/ursusd/ursusd/storage/fileset"
+	"github.com/ursusd/ursusd/storage/lake"
 )
-
-const deltaFormat = "Delta Lake"
 
 // entry is a file or directory, by its slash-separated path from the root.
 type entry struct {
@@ -24,42 +28,34 @@ type entry struct {
 func (l *listing) list(ctx context.Context, dir string) (entries []entry, err error) {
 	found, err := l.files.List(ctx, dir)
 	for _, e := range found {
-		if !fileset.IsHidden(e) && (e.IsDir || fileset.NameOf(e.Path).Format != "" && !delta.IsOurs(e.Path)) {
+		if !fileset.IsHidden(e) && (e.IsDir || fileset.NameOf(e.Path).Format != "" && !lake.IsOurs(e.Path)) {
 			entries = append(entries, entry{e.Path, e.IsDir})
 		}
 	}
 	return entries, err
 }
 
-// tableFormat names the format whose log a directory has. Its data files alone would give wrong rows.
-func (l *listing) tableFormat(ctx context.Context, dir string) string {
-	if l.files.HasDir(ctx, path.Join(dir, delta.LogDir)) {
-		return deltaFormat
-	}
-	if fileset.HoldsIcebergLog(ctx, l.files, path.Join(dir, "metadata")) {
-		return "Iceberg"
-	}
-	return ""
-}
+// claims has the paths that give each table name of a schema.
+type claims = map[string][]string
 
-// claims has the entries that give each table name of a schema.
-type claims map[string][]entry
-
-func (c claims) add(e entry) {
+func (l *listing) add(c claims, e entry) {
 	name := path.Base(e.path)
 	if !e.isDir {
 		name = fileset.NameOf(name).Stem
 	}
-	c[name] = append(c[name], e)
+	c[name] = append(c[name], e.path)
+	l.entries[e.path] = e
 }
 
 // listing is what one view has found in the root. A name from a query is only ever compared with it.
 type listing struct {
-	*folder
+	*Shelf
 	files storage.Store
 	// schemas has nil for each one whose directory has not been listed.
 	schemas  map[string]claims
 	topLevel []entry
+	// entries has all that give a table, by path.
+	entries map[string]entry
 }
 
 func (l *listing) listRoot(ctx context.Context) error {
@@ -70,16 +66,51 @@ func (l *listing) listRoot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.schemas, l.topLevel = map[string]claims{defaultSchema: nil}, entries
-	for _, e := range entries {
-		if e.isDir && l.tableFormat(ctx, e.path) == "" {
+	formats := make([]string, len(entries))
+	var tasks errgroup.Group
+	tasks.SetLimit(32)
+	for i, e := range entries {
+		if look := func() (err error) {
+			formats[i], err = fileset.TableFormat(ctx, l.files, e.path)
+			return err
+		}; e.isDir && l.IsDistant() {
+			tasks.Go(look)
+		} else if e.isDir {
+			_ = look() // a folder that cannot be read fails its own tables
+		}
+	}
+	if err := tasks.Wait(); err != nil {
+		return err
+	}
+	l.schemas, l.topLevel = map[string]claims{lakehouse.DefaultSchema: nil}, entries
+	l.entries = map[string]entry{}
+	for i, e := range entries {
+		if e.isDir && formats[i] == "" {
 			l.schemas[e.path] = nil
 		}
 	}
 	return nil
 }
 
-func (l *listing) schema(ctx context.Context, name string) (claims, error) {
+func (l *listing) Schemas(ctx context.Context) ([]string, error) {
+	err := l.listRoot(ctx)
+	return slices.Collect(maps.Keys(l.schemas)), err
+}
+
+func (l *listing) Find(ctx context.Context, schema, name string) ([]string, error) {
+	tables, err := l.Tables(ctx, schema)
+	return tables[name], err
+}
+
+func (l *listing) IsLoose(ctx context.Context, location string) (bool, error) {
+	if !l.entries[location].isDir {
+		return true, nil
+	}
+	format, err := fileset.TableFormat(ctx, l.files, location)
+	return format == "" || format == fileset.IcebergLog && ReadIceberg == nil, err
+}
+
+func (l *listing) Tables(ctx context.Context, name string) (claims, error) {
 	if err := l.listRoot(ctx); err != nil {
 		return nil, err
 	}
@@ -90,15 +121,15 @@ func (l *listing) schema(ctx context.Context, name string) (claims, error) {
 	tables = claims{}
 	for _, top := range l.topLevel {
 		_, isSchema := l.schemas[top.path]
-		if isSchema = isSchema && top.isDir; !isSchema && name == defaultSchema {
-			tables.add(top)
+		if isSchema = isSchema && top.isDir; !isSchema && name == lakehouse.DefaultSchema {
+			l.add(tables, top)
 		} else if isSchema && top.path == name {
 			entries, err := l.list(ctx, top.path)
 			if err != nil {
 				return nil, err
 			}
 			for _, e := range entries {
-				tables.add(e)
+				l.add(tables, e)
 			}
 		}
 	}
@@ -106,8 +137,8 @@ func (l *listing) schema(ctx context.Context, name string) (claims, error) {
 	return tables, nil
 }
 
-// folderName returns the directory for a name. Only what a path or a reader would take for something else is escaped.
-func folderName(name string) string {
+// Escape returns the directory for a name. Only what a path or a reader would take for something else is escaped.
+func Escape(name string) string {
 	var escaped strings.Builder
 	reserved := name == journal.Dir || name == delta.LogDir || strings.HasPrefix(name, ".")
 	for i, c := range []byte(name) {

@@ -16,5 +16,5 @@ var Local = catalog.Driver{Type: "local", Open: func(setup catalog.Setup) (catal
 	} else if options.Root == "" {
 		return nil, errors.New("root is required")
 	}
-	return New(Options{Name: setup.Name, Root: setup.Path(options.Root), Cache: setup.Cache, Pool: setup.Pool, Threads: setup.Threads})
+	return NewLocal(setup.Name, setup.Path(options.Root), setup.Resources)
 }}

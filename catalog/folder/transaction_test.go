@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/lakehouse"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 func seeded(t *testing.T) *folder {
@@ -146,7 +148,7 @@ func TestDropDeletesOnlyTheTable(t *testing.T) {
 	must(t, c.store.Create(ctx, "s/a/notes.txt", nil))
 	must(t, commit(c, rewrite("a", 1)))
 	must(t, commit(c, drop("a")))
-	if left := slices.Concat(filesIn(t, c, "s/a"), filesIn(t, c, stagingDir)); !slices.Equal(left, []string{"s/a/notes.txt"}) {
+	if left := slices.Concat(filesIn(t, c, "s/a"), filesIn(t, c, lakehouse.StagingDir)); !slices.Equal(left, []string{"s/a/notes.txt"}) {
 		t.Fatal(left)
 	}
 	expect(t, c, "b[3]")
@@ -175,14 +177,16 @@ func TestVacuumKeepsWhatHistoryNeeds(t *testing.T) {
 	must(t, commit(c, vacuum))
 	expect(t, c, "a[1 2]b[3]")
 	data := func() []string {
-		return slices.DeleteFunc(filesIn(t, c, "s/a"), func(name string) bool { return !delta.IsOurs(name) })
+		return slices.DeleteFunc(filesIn(t, c, "s/a"), func(name string) bool { return !lake.IsOurs(name) })
 	}
 	if files := data(); len(files) != 3 || slices.Contains(files, orphan) {
 		t.Fatalf("want two replaced files and a merged one, got %v", files)
 	}
-	latest, err := c.log("s/a").Latest(ctx, c.store, "s/a")
+	latest, err := delta.NewTable(lake.Place{Store: c.store, Path: "s/a"}).Latest(ctx)
 	must(t, err)
-	if later, err := latest.Unneeded(ctx, c.store, "s/a", time.Now().Add(time.Second)); err != nil || len(later) != 2 || len(latest.Files) != 1 {
-		t.Fatalf("past retention %v would go (%v), of %v", later, err, data())
+	must(t, latest.Sweep(ctx, func(time.Duration) time.Time { return time.Now().Add(time.Second) }))
+	if files := data(); len(files) != 1 {
+		t.Fatalf("past retention %v are left", files)
 	}
+	expect(t, c, "a[1 2]b[3]")
 }

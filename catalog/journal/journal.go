@@ -1,56 +1,76 @@
-// Package journal makes a transaction over several Delta tables, and over the
+// Package journal makes a transaction over several tables, and over the
 // definitions beside them, atomic. It is a log of numbered entries, each
 // created only if absent:
 //
-//	_ursusd/journal/<n>.json      prepare: the definitions, each table's commit, the files to delete
-//	<first table>/_delta_log/...  the commit point
-//	<other tables>/_delta_log/...
+//	_ursusd/journal/<n>.json      prepare: the definitions, each table's commit, the tables to drop
+//	the first table's commit      the commit point
+//	the other tables' commits
 //	_ursusd/journal/<n+1>.json    commit, or abort
 //
-// Writers hold one lock from the first step to the last. Whoever takes it and
-// finds a prepare at the end knows that its writer is dead, and finishes for
-// it: forwards if the commit point was passed, else with an abort. A
-// transaction that touches no table is a single entry.
+// Nothing follows a prepare but its outcome. Every step can be repeated, and only
+// the first table decides the outcome, so any number of processes may work on one
+// prepare and will agree. That is how a dead writer's is finished, and why no lock is
+// needed; where the store has one, it only saves waiting. A transaction that touches
+// no table is a single entry.
 //
-// Readers take no lock. A prepare tells them which versions not to see yet.
+// Readers never wait. A prepare tells them which versions not to see yet.
 package journal
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
-	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/storage"
-	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
-// Dir holds all of ursusd's own records within a catalog's root.
+// Dir is the usual name of the folder that holds all of ursusd's own records.
 const Dir = "_ursusd"
 
 const (
-	entriesDir = Dir + "/journal"
-	lockPath   = Dir + "/lock"
+	entriesDir = "journal"
 	// formatVersion is that of an entry.
 	formatVersion = 1
 	// fullInterval is the number of entries after which one restates everything, and older ones go.
 	fullInterval = 256
+	// minAge is how long an entry stays where there is no lock, so that a slow writer cannot take its number for free.
+	minAge = time.Hour
+	// trusted is for how long after finding the last entry in a distant store it is taken to be there still.
+	trusted = time.Second
 )
+
+// Tables is what a journal commits to.
+type Tables interface {
+	// Records returns the folder for the journal. Unless told to create it, it may return a zero Place.
+	Records(ctx context.Context, create bool) (lake.Place, error)
+	Table(location string) lake.Table
+	// DropSchema removes one that has no tables. It may be repeated.
+	DropSchema(ctx context.Context, name string) error
+	// IsDistant reports whether calls are requests, which may take effect after they have failed.
+	IsDistant() bool
+}
 
 // Change is what a transaction does.
 type Change struct {
-	Put       []*catalog.Object                    `json:"put,omitempty"`
-	Drop      []catalog.ID                         `json:"drop,omitempty"`
-	Sequences map[catalog.ID]catalog.SequenceState `json:"sequences,omitempty"`
-	Commits   []*delta.Commit                      `json:"commits,omitempty"`
-	// Moves has, by their paths, the staged files that replace single-file tables once committed.
-	Moves map[string]string `json:"moves,omitempty"`
-	// Removals lists, by folder, the files to delete once committed.
-	Removals map[string][]string `json:"removals,omitempty"`
+	Put            []*catalog.Object                    `json:"put,omitempty"`
+	Drop           []catalog.ID                         `json:"drop,omitempty"`
+	Sequences      map[catalog.ID]catalog.SequenceState `json:"sequences,omitempty"`
+	Commits        []*lake.Commit                       `json:"commits,omitempty"`
+	Removals       []*lake.Removal                      `json:"removals,omitempty"`
+	DroppedSchemas []string                             `json:"droppedSchemas,omitempty"`
+	// Moves has, by their paths, the staged files that replace single-file tables once committed, and Deletes those that go. All are in the journal's store.
+	Moves   map[string]string `json:"moves,omitempty"`
+	Deletes []string          `json:"deletes,omitempty"`
 }
 
 type step string
@@ -64,27 +84,49 @@ const (
 type entry struct {
 	Format int  `json:"format"`
 	Step   step `json:"step"`
+	// Writer and Time make its bytes unique, which is how a writer whose reply was lost knows its own.
+	Writer string    `json:"writer"`
+	Time   time.Time `json:"time"`
 	// Full says that it holds the whole state.
 	Full bool `json:"full,omitempty"`
+	// Missed describes the parts of a committed prepare that could not be carried out.
+	Missed []string `json:"missed,omitempty"`
 	Change
 }
 
 // Journal is safe for concurrent use, by several processes too.
 type Journal struct {
-	store storage.WritableStore
-	// writing spares this process's writers from polling for the store's lock.
+	tables  Tables
+	id      string
+	records atomic.Pointer[lake.Place]
+	// writing is held by the one writer of this process.
 	writing chan struct{}
 
-	mu   sync.Mutex
-	last *State
+	last    atomic.Pointer[State]
+	reading storage.SharedRead[*State]
+	// verified is when the last entry was found to be there. Only the reader whose turn it is uses it.
+	verified time.Time
 }
 
-// New returns the journal in a store, which need not have one yet.
-func New(store storage.WritableStore) *Journal {
-	return &Journal{store: store, writing: make(chan struct{}, 1), last: emptyState()}
+// New returns the journal of some tables, which need not have one yet.
+func New(tables Tables) *Journal {
+	j := &Journal{tables: tables, id: rand.Text(), writing: make(chan struct{}, 1)}
+	j.last.Store(emptyState())
+	return j
 }
 
-func entryPath(number int64) string { return fmt.Sprintf("%s/%020d.json", entriesDir, number) }
+func entryName(number int64) string { return fmt.Sprintf("%s/%020d.json", entriesDir, number) }
+
+func (j *Journal) open(ctx context.Context, create bool) (lake.Place, error) {
+	if known := j.records.Load(); known != nil {
+		return *known, nil
+	}
+	records, err := j.tables.Records(ctx, create)
+	if records.Store != nil && err == nil {
+		j.records.Store(&records)
+	}
+	return records, err
+}
 
 // Current returns the latest state. It finishes a transaction whose writer has died, if it may write.
 func (j *Journal) Current(ctx context.Context) (*State, error) {
@@ -92,9 +134,14 @@ func (j *Journal) Current(ctx context.Context) (*State, error) {
 	if err != nil || s.prepared == nil {
 		return s, err
 	}
-	if w, err := j.lock(ctx, false); err == nil {
-		defer w.Unlock()
-		return w.State, nil
+	select {
+	case j.writing <- struct{}{}:
+		defer func() { <-j.writing }()
+		_ = j.try(ctx, false, func(w *Writer) error {
+			s = w.State
+			return nil
+		})
+	default:
 	}
 	return s, nil
 }
@@ -102,101 +149,132 @@ func (j *Journal) Current(ctx context.Context) (*State, error) {
 // Settled returns the latest state, once no commit is replacing the file at a path.
 func (j *Journal) Settled(ctx context.Context, file string) (*State, error) {
 	s, err := j.Refresh(ctx)
-	if err != nil || !s.IsReplacedSince(file) {
-		return s, err
+	if err == nil && s.IsReplacedSince(file) {
+		err = j.Write(ctx, func(w *Writer) error {
+			s = w.State
+			return nil
+		})
 	}
-	w, err := j.Lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Unlock()
-	return w.State, nil
+	return s, err
 }
 
 // Refresh reads the entries that others have added.
 func (j *Journal) Refresh(ctx context.Context) (*State, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for {
-		s, err := j.follow(ctx, j.last)
-		if err != nil {
-			return nil, err
+	return j.reading.Do(ctx, func() (*State, error) {
+		records, err := j.open(ctx, false)
+		if err != nil || records.Store == nil {
+			return j.last.Load(), err
 		}
-		// That the next entry is absent means nothing if this one has been pruned as well.
-		if j.last = s; s.number > 0 {
-			if file, err := j.store.Open(ctx, entryPath(s.number)); err == nil && file.Identity() == s.identity {
-				return s, nil
-			} else if err != nil && !storage.IsMissing(err) {
+		_, distant := records.Store.(storage.Distant)
+		for {
+			began := time.Now()
+			s, err := j.follow(ctx, records)
+			if err != nil || distant && time.Since(j.verified) < trusted {
+				return s, err
+			}
+			// That the next entry is absent means nothing if this one has been pruned as well.
+			current, err := isThere(ctx, records, s)
+			if !current && err == nil {
+				current, err = j.reload(ctx, records, s)
+			}
+			if err != nil {
 				return nil, err
+			} else if current {
+				j.verified = began
+				return s, nil
 			}
 		}
-		if moved, err := j.reload(ctx); err != nil || !moved {
-			return j.last, err
-		}
-	}
+	})
 }
 
-func (j *Journal) follow(ctx context.Context, s *State) (*State, error) {
-	for {
-		e, identity, err := j.read(ctx, s.number+1)
+func (j *Journal) follow(ctx context.Context, records lake.Place) (*State, error) {
+	for s := j.last.Load(); ; {
+		e, data, err := read(ctx, records, s.number+1)
 		if storage.IsMissing(err) {
 			return s, nil
 		} else if err != nil {
 			return nil, err
 		}
-		next := s.after(e, s.number+1)
-		next.identity = identity
-		s.next.Store(next)
-		s, j.last = next, next
+		s = j.advance(s, e, data)
 	}
 }
 
-// reload starts again from the last entry that holds the whole state, and reports whether that changed anything.
-func (j *Journal) reload(ctx context.Context) (moved bool, err error) {
-	files, err := j.store.List(ctx, entriesDir)
+// advance returns the state after s. The writer of an entry and its reader may both ask, and get the same one.
+func (j *Journal) advance(s *State, e *entry, data []byte) *State {
+	next := s.after(e, s.number+1)
+	if next.digest = xxh3.Hash(data); !s.next.CompareAndSwap(nil, next) && !s.next.Load().broken {
+		next = s.next.Load()
+	}
+	j.last.CompareAndSwap(s, next)
+	return next
+}
+
+// isThere reports whether the entry that led to s is still in the journal.
+func isThere(ctx context.Context, records lake.Place, s *State) (bool, error) {
+	if s.number == 0 {
+		return false, nil
+	}
+	name := records.Join(entryName(s.number)).Path
+	file, err := records.Store.Open(ctx, name)
+	if err == nil && file.Identity() != s.identity {
+		var data []byte
+		if _, data, err = storage.ReadAll(ctx, records.Store, name); err == nil && xxh3.Hash(data) == s.digest {
+			s.identity = file.Identity()
+		}
+	}
+	if storage.IsMissing(err) {
+		return false, nil
+	}
+	return err == nil && file.Identity() == s.identity, err
+}
+
+// reload starts again from the last entry that holds the whole state, unless s is that of no journal and there is none.
+func (j *Journal) reload(ctx context.Context, records lake.Place, s *State) (current bool, err error) {
+	files, err := records.Store.List(ctx, records.Join(entriesDir).Path)
 	if err != nil {
 		return false, err
 	}
 	start, listed := emptyState(), false
 	for _, file := range slices.Backward(files) {
 		var number int64
-		if _, err := fmt.Sscanf(path.Base(file.Path), "%d.json", &number); err != nil || entryPath(number) != file.Path {
+		if _, err := fmt.Sscanf(path.Base(file.Path), "%d.json", &number); err != nil || records.Join(entryName(number)).Path != file.Path {
 			continue
 		}
-		e, identity, err := j.read(ctx, number)
+		e, data, err := read(ctx, records, number)
 		if storage.IsMissing(err) { // pruned since it was listed
-			return true, nil
+			return false, nil
 		} else if err != nil {
 			return false, err
 		}
-		if listed = true; e.Full || number == 1 {
+		if listed = true; number == 1 && s.number == 0 {
+			return false, nil // it has just been begun, and can be followed
+		} else if e.Full || number == 1 {
 			start = start.after(e, number)
-			start.identity = identity
+			start.digest = xxh3.Hash(data)
 			break
 		}
 	}
 	switch {
 	case listed && start.number == 0:
-		return false, pgerr.New(pgerr.DataCorrupted, "the journal in %q has lost its beginning", entriesDir)
-	case !listed && j.last.number == 0:
-		return false, nil
+		return false, pgerr.New(pgerr.DataCorrupted, "the journal in %q has lost its beginning", records.Join(entriesDir).Path)
+	case !listed && s.number == 0:
+		return true, nil
 	}
-	j.last.next.Store(&State{broken: true})
-	j.last = start
-	return true, nil
+	j.last.Swap(start).next.CompareAndSwap(nil, &State{broken: true})
+	return false, nil
 }
 
-func (j *Journal) read(ctx context.Context, number int64) (e *entry, identity string, err error) {
-	file, data, err := storage.ReadAll(ctx, j.store, entryPath(number))
+func read(ctx context.Context, records lake.Place, number int64) (e *entry, data []byte, err error) {
+	file, data, err := storage.ReadAll(ctx, records.Store, records.Join(entryName(number)).Path)
 	if err != nil {
-		return nil, "", err
+		return nil, nil, err
 	}
 	e = new(entry)
 	switch err := json.Unmarshal(data, e); {
 	case e.Format > formatVersion:
-		return nil, "", pgerr.Unsupported("journal format %d", e.Format).WithHint("A newer ursusd wrote %q.", file.Name())
+		return nil, nil, pgerr.Unsupported("journal format %d", e.Format).WithHint("A newer ursusd wrote %q.", file.Name())
 	case err != nil:
-		return nil, "", pgerr.New(pgerr.DataCorrupted, "cannot read %q: %v", file.Name(), err)
+		return nil, nil, pgerr.New(pgerr.DataCorrupted, "cannot read %q: %v", file.Name(), err)
 	}
-	return e, file.Identity(), nil
+	return e, data, nil
 }

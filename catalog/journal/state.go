@@ -6,16 +6,21 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // State is the catalog after one entry. It is immutable but for its link to the next.
 type State struct {
 	number int64
-	// identity is that of the entry's file, by which a journal that was pruned or replaced is noticed.
+	// digest is that of the entry's bytes, by which a journal that was replaced is noticed. The
+	// reader whose turn it is keeps the file's identity too, so as not to read it each time.
+	digest   uint64
 	identity string
+	read     time.Time
 	lastFull int64
 
 	*Objects
@@ -23,6 +28,7 @@ type State struct {
 	// prepared is the entry itself if it awaits its outcome, and aborted says that it is the outcome of one that failed.
 	prepared *entry
 	aborted  bool
+	missed   []string
 	next     atomic.Pointer[State]
 	// broken marks a link over entries that this process never read.
 	broken bool
@@ -53,7 +59,7 @@ func (o *Objects) With(put []*catalog.Object, drop []catalog.ID) *Objects {
 		n.ByID[object.ID] = object
 	}
 	for _, object := range n.ByID {
-		if n.ByKey[object.Key()] = object; object.Location != "" {
+		if n.ByKey[object.Key()] = object; object.Location != "" && object.Pinned == "" {
 			n.ByLocation[object.Location] = object
 		}
 	}
@@ -69,7 +75,7 @@ func emptyState() *State {
 
 // after returns the state that e leads to.
 func (s *State) after(e *entry, number int64) *State {
-	next := &State{number: number, lastFull: s.lastFull, Objects: s.Objects, sequences: s.sequences}
+	next := &State{number: number, read: time.Now(), missed: e.Missed, lastFull: s.lastFull, Objects: s.Objects, sequences: s.sequences}
 	switch {
 	case e.Full:
 		next.Objects, next.sequences, next.lastFull = emptyState().Objects, nil, number
@@ -98,34 +104,34 @@ func (s *State) Sequence(id catalog.ID) catalog.SequenceState { return s.sequenc
 // IsReplacedSince reports whether s or a later state, as far as the journal has been read, may replace or remove a file.
 func (s *State) IsReplacedSince(file string) bool {
 	for ; s != nil; s = s.next.Load() {
-		if s.broken || s.prepared != nil && (s.prepared.Moves[file] != "" || s.prepared.Removals[file] != nil) {
+		if s.broken || s.prepared != nil && (s.prepared.Moves[file] != "" || slices.Contains(s.prepared.Deletes, file)) {
 			return true
 		}
 	}
 	return false
 }
 
-// Ceiling returns the last version of the table in dir that a reader of s may see, if
-// a later transaction has set one; -1 means that it did not exist. The reader must
-// read the table's log first and then bring the journal up to date, so that every
+// Ceiling returns the mark of the last version at a location that a reader of s may see, if
+// a later transaction has set one; it is empty if there was no table. The reader must
+// read the table first and then bring the journal up to date, so that every
 // commit which it can have seen has its entry.
-func (s *State) Ceiling(dir string) (version int64, limited bool, err error) {
+func (s *State) Ceiling(location string) (mark string, limited bool, err error) {
 	for ; s != nil; s = s.next.Load() {
 		if s.broken {
-			return 0, false, pgerr.New(pgerr.SerializationFailure, "snapshot is too old")
+			return "", false, pgerr.New(pgerr.SerializationFailure, "snapshot is too old")
 		}
 		if outcome := s.next.Load(); s.prepared == nil || outcome != nil && outcome.aborted {
 			continue
 		}
 		for _, c := range s.prepared.Commits {
-			if c.Dir == dir && !limited {
-				version, limited = c.Version-1, true
+			if c.Table == location && !limited {
+				mark, limited = c.Before, true
 			}
 		}
-		if _, removed := s.prepared.Removals[dir]; removed && (!limited || version >= 0) {
-			return 0, false, pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent DROP or RENAME").
-				WithDetail("The table in %q is gone.", dir)
+		if (!limited || mark != "") && slices.ContainsFunc(s.prepared.Removals, func(r *lake.Removal) bool { return r.Table == location }) {
+			return "", false, pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent DROP or RENAME").
+				WithDetail("The table in %q is gone.", location)
 		}
 	}
-	return version, limited, nil
+	return mark, limited, nil
 }

@@ -188,7 +188,8 @@ func (d *definer) newObject(kind catalog.Kind, name ast.TableName, temporary boo
 }
 
 func (d *definer) isTaken(schema, name string) bool {
-	return d.recorded(catalog.Key{Schema: schema, Name: name}) != nil || slices.Contains(must(d.look().Catalog.Tables(d.ctx, schema)), name)
+	// Listing comes first, since it may find that a recorded table is gone.
+	return slices.Contains(must(d.look().Catalog.Tables(d.ctx, schema)), name) || d.recorded(catalog.Key{Schema: schema, Name: name}) != nil
 }
 
 // claim reports whether a relation's name is free. If not, that is an error unless the statement said IF NOT EXISTS.

@@ -61,7 +61,7 @@ func NewDatabase(threads int, memoryLimit int64, open func(catalog.Resources) (*
 // OpenFolder returns the database of the files in a folder.
 func OpenFolder(root string, threads int, memoryLimit int64) (*Database, error) {
 	return NewDatabase(threads, memoryLimit, func(r catalog.Resources) (*mount.Set, error) {
-		files, err := folder.New(folder.Options{Name: DefaultName, Root: root, Cache: r.Cache, Pool: r.Pool, Threads: r.Threads})
+		files, err := folder.NewLocal(DefaultName, root, r)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package delta
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // harmless lists the writer features that ask nothing more of us than CheckWritable sees to.
@@ -22,8 +24,7 @@ var harmless = []string{
 
 const featureWriterVersion = 7
 
-// CheckWritable refuses a change that the table's protocol asks more of than we do.
-func (v *Version) CheckWritable(deletes bool) error {
+func (v *version) CheckWritable(deletes bool) error {
 	refuse := func(feature string) error { return pgerr.Unsupported("writing to a Delta table that uses %s", feature) }
 	if v.protocol.WriterVersion > featureWriterVersion {
 		return refuse("a newer protocol")
@@ -37,11 +38,11 @@ func (v *Version) CheckWritable(deletes bool) error {
 		`"delta.invariants"`: "invariants", `"delta.generationExpression"`: "generatedColumns", `"delta.identity.`: "identityColumns",
 		`"elementType"`: "lists", `"keyType"`: "maps",
 	} {
-		if strings.Contains(v.Schema.text, mark) {
+		if strings.Contains(v.schema.text, mark) {
 			return refuse(feature)
 		}
 	}
-	if strings.Count(v.Schema.text, `"fields":`) > 1 {
+	if strings.Count(v.schema.text, `"fields":`) > 1 {
 		return refuse("structs")
 	}
 	for key, value := range v.metadata.Configuration {
@@ -56,52 +57,75 @@ func (v *Version) CheckWritable(deletes bool) error {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the Delta table is append-only")
 		}
 	}
-	if strings.Contains(strings.ReplaceAll(v.Schema.text, " ", ""), `"type":"byte"`) {
+	if strings.Contains(strings.ReplaceAll(v.schema.text, " ", ""), `"type":"byte"`) {
 		return refuse("one-byte integers")
 	}
 	return nil
 }
 
-// Commit is the next version of a table, ready to be published by creating its file.
-type Commit struct {
-	Dir     string `json:"dir"`
-	Version int64  `json:"version"`
-	Actions string `json:"actions"`
-	// Appends says that it only adds files, and so is as good at any later version.
-	Appends bool `json:"appends,omitempty"`
+// Prepare implements lake.Table.
+func (t *Table) Prepare(ctx context.Context, change *lake.Change) (*lake.Commit, error) {
+	if change.From != nil {
+		if err := change.From.CheckWritable(false); err != nil {
+			return nil, err
+		}
+	}
+	files := make([]*file, len(change.Files))
+	var copies []lake.Copy
+	for i, listed := range change.Files {
+		f := listed.(*file)
+		if files[i] = f; f.home == t.Place && !f.isNew {
+			continue
+		}
+		for _, name := range f.Paths() {
+			if f.home == t.Place {
+				change.Need(t.Join(name))
+				continue
+			}
+			from, err := f.open(change.Reading, name, 0)
+			if err != nil {
+				return nil, err
+			}
+			copies = append(copies, lake.Copy{From: from, To: t.Join(name), New: f.isNew})
+		}
+	}
+	base, _ := change.Base.(*version)
+	commit, err := nextCommit(base, change.Schema.(*Schema), files, change.Operation, change.ID)
+	if commit == nil {
+		return nil, err
+	}
+	return commit, change.Copy(ctx, copies)
 }
 
-// Compaction is the operation that moves rows between files and changes none.
-const Compaction = "OPTIMIZE"
-
-// Prepare returns the commit that leaves the table in dir, now at base or nil, with just this schema
-// and these files. It returns nil if that changes nothing. transaction makes its bytes unique.
-func Prepare(dir string, base *Version, schema *Schema, files []*File, operation, transaction string) (*Commit, error) {
-	now, changesRows := time.Now().UnixMilli(), operation != Compaction
-	if base == nil {
-		base = &Version{
-			Number: -1, Schema: &Schema{}, protocol: &protocol{ReaderVersion: 1, WriterVersion: 2},
+// nextCommit returns nil if nothing changes. The transaction makes its bytes unique.
+func nextCommit(base *version, schema *Schema, files []*file, operation, transaction string) (*lake.Commit, error) {
+	commit, now, changesRows := &lake.Commit{Format: Format}, time.Now().UnixMilli(), operation != lake.Compaction
+	if base != nil {
+		commit.Before = base.Mark()
+	} else {
+		base = &version{
+			number: -1, schema: &Schema{}, protocol: &protocol{ReaderVersion: 1, WriterVersion: 2},
 			metadata: &metadata{ID: uuid.NewString(), Created: now},
 		}
 	}
 	actions := []action{{Info: &commitInfo{Timestamp: now, Operation: operation, Engine: "ursusd", Transaction: transaction}}}
-	if !schema.Same(base.Schema) {
+	if !schema.Same(base.schema) {
 		m := base.metadata.complete()
 		m.Schema, m.PartitionColumns = schema.text, append([]string{}, schema.PartitionBy...)
-		if needed := base.protocol.allowing(schema); needed != base.protocol || base.Number < 0 {
+		if needed := base.protocol.allowing(schema); needed != base.protocol || base.number < 0 {
 			actions = append(actions, action{Protocol: needed})
 		}
 		actions = append(actions, action{Metadata: m})
 	}
-	before, after := KeysOf(base.Files), KeysOf(files)
-	for _, f := range base.Files {
-		if !after[f.Key] {
+	before, after := lake.KeysOf(base.files), lake.KeysOf(files)
+	for _, f := range base.files {
+		if !after[f.id] {
 			actions = append(actions, action{Remove: &removal{Path: f.Path, Deleted: now, DataChange: changesRows, DeletionVector: f.DeletionVector}})
 		}
 	}
-	appends := len(actions) == 1
+	commit.Appends = len(actions) == 1
 	for _, f := range files {
-		if !before[f.Key] {
+		if !before[f.id] {
 			actions = append(actions, action{Add: f.complete(changesRows)})
 		}
 	}
@@ -114,16 +138,8 @@ func Prepare(dir string, base *Version, schema *Schema, files []*File, operation
 			return nil, err
 		}
 	}
-	return &Commit{Dir: dir, Version: base.Number + 1, Actions: lines.String(), Appends: appends}, nil
-}
-
-// KeysOf returns the set of the files' keys.
-func KeysOf(files []*File) map[string]bool {
-	keys := make(map[string]bool, len(files))
-	for _, f := range files {
-		keys[f.Key] = true
-	}
-	return keys
+	commit.Payload = lines.String()
+	return commit, nil
 }
 
 // complete returns a copy in which nothing that the protocol requires is null.

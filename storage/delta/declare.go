@@ -8,24 +8,8 @@ import (
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
-	"github.com/ursusd/ursusd/storage/parquet"
+	"github.com/ursusd/ursusd/storage/lake"
 )
-
-// portable returns the type that other engines see in a column that is declared as t.
-func portable(t types.Type) types.Type {
-	switch {
-	case !parquet.CanWrite(t):
-		return types.Text
-	case t.Is(types.Numeric):
-		return t
-	}
-	return t.Bare()
-}
-
-// isStoredAsText reports whether t's values must be printed to be stored, and parsed again.
-func isStoredAsText(t types.Type) bool {
-	return !parquet.CanWrite(t) && !slices.ContainsFunc([]types.Type{types.Varchar, types.Bpchar, types.Name, types.JSON}, t.Is)
-}
 
 func typeName(t types.Type) string {
 	if precision, scale, _ := t.PrecisionScale(); t.Is(types.Numeric) {
@@ -40,12 +24,20 @@ func typeName(t types.Type) string {
 }
 
 // NewSchema returns the schema of a new table.
-func NewSchema(fields []types.Field, partitionBy []string) (*Schema, error) {
-	return (&Schema{PartitionBy: partitionBy, text: `{"type":"struct","fields":[]}`}).Evolve(fields)
+func NewSchema(shape lake.Shape) (lake.Schema, error) {
+	if slices.ContainsFunc(shape.PartitionUsing, func(transform string) bool { return transform != "" }) {
+		return nil, pgerr.Unsupported("partitioning a Delta table by an expression")
+	} else if len(shape.Fields) <= len(shape.PartitionBy) {
+		return nil, pgerr.Unsupported("a lasting table with no column outside its partition key")
+	}
+	return (&Schema{Shape: lake.Shape{PartitionBy: shape.PartitionBy}, text: `{"type":"struct","fields":[]}`}).Evolve(shape.Fields)
 }
 
-// Evolve returns s with fields, which begin with its own but for whether those may be NULL.
-func (s *Schema) Evolve(fields []types.Field) (*Schema, error) {
+// Redeclare implements lake.Schema.
+func (*Schema) Redeclare(shape lake.Shape) (lake.Schema, error) { return NewSchema(shape) }
+
+// Evolve implements lake.Schema.
+func (s *Schema) Evolve(fields []types.Field) (lake.Schema, error) {
 	var declared struct {
 		Type   string           `json:"type"`
 		Fields []map[string]any `json:"fields"`
@@ -55,21 +47,20 @@ func (s *Schema) Evolve(fields []types.Field) (*Schema, error) {
 	if err := decoder.Decode(&declared); err != nil {
 		return nil, err
 	}
-	if len(fields) < len(s.Fields) || !slices.EqualFunc(s.Fields, fields[:len(s.Fields)], func(a, b types.Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }) {
+	if !s.Extends(fields) {
 		return nil, pgerr.Internal("a Delta table's columns can be added to, but not changed in place")
 	}
 	for i, f := range fields {
 		if i >= len(s.Fields) {
 			notes := map[string]any{}
-			if !portable(f.Type).Equal(f.Type) {
-				note, _ := json.Marshal(f.Type)
-				notes["ursusd.type"] = string(note) // some engines keep only strings
+			if !lake.Portable(f.Type).Equal(f.Type) {
+				notes[lake.TypeNote] = lake.Note(f.Type) // some engines keep only strings
 			}
-			declared.Fields = append(declared.Fields, map[string]any{"name": f.Name, "type": typeName(portable(f.Type)), "metadata": notes})
+			declared.Fields = append(declared.Fields, map[string]any{"name": f.Name, "type": typeName(lake.Portable(f.Type)), "metadata": notes})
 		}
 		declared.Fields[i]["nullable"] = !f.NotNull
 	}
-	if err := checkDeclaration(fields, s.PartitionBy); err != nil {
+	if err := (&lake.Shape{Fields: fields, PartitionBy: s.PartitionBy}).Check(); err != nil {
 		return nil, err
 	}
 	if slices.EqualFunc(s.Fields, fields, func(a, b types.Field) bool { return a.NotNull == b.NotNull }) {
@@ -82,29 +73,8 @@ func (s *Schema) Evolve(fields []types.Field) (*Schema, error) {
 	return parseSchema(&metadata{Schema: string(text), PartitionColumns: s.PartitionBy})
 }
 
-func checkDeclaration(fields []types.Field, partitionBy []string) error {
-	if len(fields) <= len(partitionBy) {
-		return pgerr.Unsupported("a lasting table with no column outside its partition key")
-	}
-	names := map[string]types.Field{}
-	for _, f := range fields {
-		if other, taken := names[strings.ToLower(f.Name)]; taken {
-			return pgerr.Unsupported("a lasting table with columns %q and %q", other.Name, f.Name).WithDetail("Delta ignores letter case.")
-		}
-		names[strings.ToLower(f.Name)] = f
-	}
-	for _, name := range partitionBy {
-		switch f := names[strings.ToLower(name)]; {
-		case f.Name != name:
-			return pgerr.New(pgerr.UndefinedColumn, `column "%s" named in partition key does not exist`, name)
-		case isStoredAsText(f.Type) && !f.Type.Is(types.UUID) || f.Type.Class() == types.ClassFloat || f.Type.Is(types.Bytea):
-			return pgerr.Unsupported("partitioning by a column of type %s", f.Type)
-		}
-	}
-	return nil
-}
-
-// Same reports whether files written for one of the schemas suit the other.
-func (s *Schema) Same(other *Schema) bool {
-	return s.text == other.text && slices.Equal(s.PartitionBy, other.PartitionBy)
+// Same implements lake.Schema.
+func (s *Schema) Same(other lake.Schema) bool {
+	o, isDelta := other.(*Schema)
+	return isDelta && s.text == o.text && slices.Equal(s.PartitionBy, o.PartitionBy)
 }

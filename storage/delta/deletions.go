@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // deletionVector points to the set of a file's deleted rows. In a file it is stored as
@@ -47,19 +48,19 @@ func decodeZ85(text string) []byte {
 }
 
 // deletedRows marks the deleted ones of a file's rows.
-func (t *table) deletedRows(f *File, rows int64) (vector.Bitmap, error) {
+func (f *file) deletedRows(r *lake.Reading, rows int64) (vector.Bitmap, error) {
 	dv := f.DeletionVector
-	encoded, err := t.readDeletions(f.Dir, dv)
+	encoded, err := f.readDeletions(r)
 	if err != nil {
 		return nil, err
 	}
 	set := roaring64.New()
 	if len(encoded) < 4 || binary.LittleEndian.Uint32(encoded) != bitmapMagic {
-		return nil, corrupt("a deletion vector of %q is in an unknown format", f.Dir)
+		return nil, corrupt("a deletion vector of %q is in an unknown format", f.home.Path)
 	}
 	if _, err := set.ReadFrom(bytes.NewReader(encoded[4:])); err != nil || set.Validate() != nil ||
 		int64(set.GetCardinality()) != dv.Cardinality || !set.IsEmpty() && set.Maximum() >= uint64(rows) {
-		return nil, corrupt("a deletion vector of %q does not fit its file", f.Dir)
+		return nil, corrupt("a deletion vector of %q does not fit its file", f.home.Path)
 	}
 	deleted := vector.Bitmap{}.Zeroed(int(rows))
 	for each := set.Iterator(); each.HasNext(); {
@@ -80,11 +81,12 @@ func (dv *deletionVector) path() string {
 	return path.Join(dv.PathOrInline[:prefix], "deletion_vector_"+id.String()+".bin")
 }
 
-func (t *table) readDeletions(dir string, dv *deletionVector) ([]byte, error) {
+func (f *file) readDeletions(r *lake.Reading) ([]byte, error) {
+	dv := f.DeletionVector
 	if dv.StorageType == inline {
 		return decodeZ85(dv.PathOrInline), nil
 	}
-	file, err := t.open(dir, dv.path())
+	file, err := f.open(r, dv.path(), 0)
 	if err != nil {
 		return nil, err
 	}

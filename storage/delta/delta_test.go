@@ -12,25 +12,30 @@ import (
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/cache"
 	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
 	"github.com/ursusd/ursusd/storage/local"
 	"github.com/ursusd/ursusd/storage/storagetest"
 )
 
-func latest(t *testing.T, log *delta.Log, dir string) (storage.Source, error) {
-	store := &local.Store{Root: filepath.Dir(dir)}
-	t.Cleanup(store.Close)
-	v, err := log.Latest(t.Context(), store, filepath.Base(dir))
+func tableIn(dir string) *delta.Table {
+	return delta.NewTable(lake.Place{Store: &local.Store{Root: filepath.Dir(dir)}, Path: filepath.Base(dir)})
+}
+
+func latest(t *testing.T, table *delta.Table) (storage.Source, error) {
+	reading := &lake.Reading{Cache: cache.New(memory.NewPool(0))}
+	t.Cleanup(reading.Close)
+	v, err := table.Latest(t.Context())
 	if err != nil {
 		return nil, err
 	}
-	return delta.NewSource(t.Context(), store, cache.New(memory.NewPool(0)), v.Schema, v.Files), nil
+	return lake.NewSource(reading, v.Schema(), v.Files()), nil
 }
 
 func TestReadsWhatDeltalakeReads(t *testing.T) {
 	// deltalake refuses the preview of type widening.
 	for _, want := range storagetest.Oracle(t, "delta", "*", "type-widening") {
 		t.Run(filepath.Base(want.Path), func(t *testing.T) {
-			source, err := latest(t, new(delta.Log), want.Path)
+			source, err := latest(t, tableIn(want.Path))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -59,10 +64,11 @@ func add(path string) string {
 }
 
 func TestSeesNewCommitsAndAReplacedTable(t *testing.T) {
-	dir, log := t.TempDir(), new(delta.Log)
+	dir := t.TempDir()
+	table := tableIn(dir)
 	expect := func(rows int64) {
 		t.Helper()
-		if source, err := latest(t, log, dir); err != nil || source.Rows() != rows {
+		if source, err := latest(t, table); err != nil || source.Rows() != rows {
 			t.Fatalf("got %v, want %d rows", err, rows)
 		}
 	}
@@ -93,7 +99,7 @@ func TestRefusesWhatItCannotReadRight(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "t")
 		commit(t, dir, 0, plainProtocol, oneColumn)
 		commit(t, dir, c.version, c.action)
-		source, err := latest(t, new(delta.Log), dir)
+		source, err := latest(t, tableIn(dir))
 		if err == nil {
 			_, err = source.Segments(t.Context(), func(storage.Bounded) bool { return true })
 		}

@@ -6,7 +6,7 @@
 //	_delta_log/<version>.checkpoint[.<part>.<parts>].parquet the state at a version
 //	_delta_log/<version>.checkpoint.<uuid>.json|parquet      the same, perhaps with _sidecars/
 //
-// A Log remembers the last state that it read, so a statement reads only the commits since.
+// A Table remembers the last state that it read, so a statement reads only the commits since.
 package delta
 
 import (
@@ -25,25 +25,31 @@ import (
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // LogDir is the folder that makes its parent a Delta table.
 const LogDir = "_delta_log"
 
-// Log follows one table. The zero value is ready, and it is safe for concurrent use.
-type Log struct {
-	mu sync.Mutex
+// log is what is remembered of a table.
+type log struct {
+	reading storage.SharedRead[*version]
+	mu      sync.Mutex
 	// recent has the last versions read, newest last, for snapshots that lag a little.
-	recent []*Version
+	recent []*version
 }
 
 const recentVersions = 8
 
-// Version is a table's state after a commit. It is immutable.
-type Version struct {
-	Number int64
-	Schema *Schema
-	Files  []*File // in the order added
+// version is a table's state after a commit. It is immutable.
+type version struct {
+	table *Table
+	// origin is shared by the versions that were built one on another.
+	origin *byte
+	number int64
+	schema *Schema
+	files  []*file // in the order added
+	listed []lake.File
 
 	// witness is the last file of the log that was read. While it is unchanged, the table has not been replaced.
 	witness, witnessIdentity string
@@ -54,45 +60,70 @@ type Version struct {
 	applications map[string]*application
 }
 
-// Latest returns the newest version of the table in dir, or nil if there is no table.
-func (l *Log) Latest(ctx context.Context, store storage.Store, dir string) (*Version, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	r := &replay{ctx: ctx, store: store, dir: dir}
-	if n := len(l.recent); n > 0 && !r.isUnchanged(l.recent[n-1]) {
-		l.recent = nil
-	}
-	var known *Version
-	if n := len(l.recent); n > 0 {
-		known = l.recent[n-1]
-	}
-	v, err := r.run(known, math.MaxInt64)
-	if v != nil && v != known {
-		l.recent = append(l.recent[max(len(l.recent)+1-recentVersions, 0):], v)
-	}
-	return v, err
+// latest returns nil if there is no table.
+func (t *Table) latest(ctx context.Context) (*version, error) {
+	return t.log.reading.Do(ctx, func() (*version, error) {
+		known := t.log.newest(math.MaxInt64)
+		v, err := t.follow(ctx, known)
+		t.log.mu.Lock()
+		defer t.log.mu.Unlock()
+		if err == nil && (v == nil || known != nil && v.origin != known.origin) {
+			t.log.recent = nil
+		}
+		if v != nil && v != known {
+			t.log.recent = append(t.log.recent[max(len(t.log.recent)+1-recentVersions, 0):], v)
+		}
+		return v, err
+	})
 }
 
-// At returns an earlier version than the one that Latest has just returned.
-func (l *Log) At(ctx context.Context, store storage.Store, dir string, number int64) (*Version, error) {
+// follow reads on from a known version, unless the table has been replaced since.
+func (t *Table) follow(ctx context.Context, known *version) (*version, error) {
+	if known != nil {
+		// A distant store is asked both things at once.
+		unchanged := make(chan bool, 1)
+		check := func() {
+			file, err := t.Store.Open(ctx, path.Join(t.Path, LogDir, known.witness))
+			unchanged <- err == nil && file.Identity() == known.witnessIdentity
+		}
+		if _, distant := t.Store.(storage.Distant); distant {
+			go check()
+		} else {
+			check()
+		}
+		if v, err := t.replay(ctx).run(known, math.MaxInt64); <-unchanged {
+			return v, err
+		}
+	}
+	return t.replay(ctx).run(nil, math.MaxInt64)
+}
+
+func (l *log) newest(upTo int64) (known *version) {
 	l.mu.Lock()
-	var known *Version
+	defer l.mu.Unlock()
 	for _, v := range l.recent {
-		if v.Number <= number {
+		if v.number <= upTo {
 			known = v
 		}
 	}
-	l.mu.Unlock()
-	v, err := (&replay{ctx: ctx, store: store, dir: dir}).run(known, number)
-	if v != nil && v.Number == number || err != nil && pgerr.From(err).Code != pgerr.DataCorrupted {
-		return v, err
-	}
-	return nil, NoVersion(dir, number)
+	return known
 }
 
-// NoVersion is the error for asking for a version that a table lacks.
-func NoVersion(dir string, number int64) error {
+// at returns a version no later than the one that latest has just returned.
+func (t *Table) at(ctx context.Context, number int64) (*version, error) {
+	v, err := t.replay(ctx).run(t.log.newest(number), number)
+	if v != nil && v.number == number || err != nil && pgerr.From(err).Code != pgerr.DataCorrupted {
+		return v, err
+	}
+	return nil, noVersion(t.Path, number)
+}
+
+func noVersion(dir string, number int64) error {
 	return pgerr.New(pgerr.InvalidParameterValue, "the log of %q has no version %d", dir, number)
+}
+
+func (t *Table) replay(ctx context.Context) *replay {
+	return &replay{ctx: ctx, store: t.Store, dir: t.Path, version: version{table: t, origin: new(byte)}}
 }
 
 // replay builds a version.
@@ -100,34 +131,36 @@ type replay struct {
 	ctx   context.Context
 	store storage.Store
 	dir   string
-	Version
+	version
+	// ahead has the files of the log that are being fetched.
+	ahead map[string]func() (storage.Object, error)
 	// positions finds the files by key. It is nil until something changes; a removed file leaves a nil.
 	positions map[string]int
 }
 
-// CommitPath is that of a version's file in the log.
-func CommitPath(dir string, number int64) string { return path.Join(dir, LogDir, commitName(number)) }
+func commitPath(dir string, number int64) string { return path.Join(dir, LogDir, commitName(number)) }
 
 func commitName(number int64) string { return fmt.Sprintf("%020d.json", number) }
 
 // run goes from a known version, or else from a checkpoint, up to the given one or the last.
-func (r *replay) run(known *Version, upTo int64) (_ *Version, err error) {
+func (r *replay) run(known *version, upTo int64) (_ *version, err error) {
 	lastListed := int64(-1)
-	if r.Number = -1; known != nil {
-		r.Version = *known
+	if r.number = -1; known != nil {
+		r.version = *known
 	} else if lastListed, err = r.loadCheckpoint(upTo); err != nil || lastListed < 0 {
 		return nil, err
 	}
-	for ; r.Number < upTo; r.Number++ {
-		if err := r.apply(commitName(r.Number+1), true); storage.IsMissing(err) {
+	for ; r.number < upTo; r.number++ {
+		r.readAhead(min(lastListed+1, upTo))
+		if err := r.apply(commitName(r.number+1), true); storage.IsMissing(err) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case r.Number < lastListed:
-		return nil, corrupt("the log of %q lacks version %d", r.dir, r.Number+1)
+	case r.number < lastListed:
+		return nil, corrupt("the log of %q lacks version %d", r.dir, r.number+1)
 	case known != nil && r.positions == nil:
 		return known, nil
 	}
@@ -135,15 +168,38 @@ func (r *replay) run(known *Version, upTo int64) (_ *Version, err error) {
 }
 
 func (r *replay) open(name string) (storage.Object, error) {
+	if fetched := r.ahead[name]; fetched != nil {
+		delete(r.ahead, name)
+		return fetched()
+	}
+	return r.fetch(name)
+}
+
+func (r *replay) fetch(name string) (storage.Object, error) {
 	if err := context.Cause(r.ctx); err != nil {
 		return nil, err
 	}
-	return r.store.Open(r.ctx, path.Join(r.dir, LogDir, name))
+	file, _, err := storage.ReadAll(r.ctx, r.store, path.Join(r.dir, LogDir, name))
+	return file, err
 }
 
-func (r *replay) isUnchanged(v *Version) bool {
-	file, err := r.open(v.witness)
-	return err == nil && file.Identity() == v.witnessIdentity
+// commitsAhead is how many commits are fetched at once from a distant store.
+const commitsAhead = 32
+
+// readAhead starts to fetch the next commits, up to the given one.
+func (r *replay) readAhead(last int64) {
+	if _, distant := r.store.(storage.Distant); !distant {
+		return
+	} else if r.ahead == nil {
+		r.ahead = map[string]func() (storage.Object, error){}
+	}
+	for number := r.number + 1; number <= min(r.number+commitsAhead, last); number++ {
+		if name := commitName(number); r.ahead[name] == nil {
+			fetch := sync.OnceValues(func() (storage.Object, error) { return r.fetch(name) })
+			r.ahead[name] = fetch
+			go func() { _, _ = fetch() }()
+		}
+	}
 }
 
 var logName = regexp.MustCompile(`^(\d{20})\.(?:json|(checkpoint)\.(?:parquet|\d{10}\.(\d{10})\.parquet|[0-9a-fA-F-]{36}\.(?:json|parquet)))$`)
@@ -174,7 +230,7 @@ func (r *replay) loadCheckpoint(upTo int64) (last int64, err error) {
 		if parts[group] = append(parts[group], name); len(parts[group]) < count {
 			continue
 		}
-		r.Number = number
+		r.number = number
 		for _, part := range slices.Backward(parts[group]) {
 			if err := r.apply(part, false); err != nil {
 				return 0, err
@@ -196,10 +252,10 @@ func (r *replay) apply(name string, isCommit bool) error {
 		return err
 	}
 	if r.positions == nil {
-		r.Files, r.positions = slices.Clone(r.Files), make(map[string]int, len(r.Files))
+		r.files, r.positions = slices.Clone(r.files), make(map[string]int, len(r.files))
 		r.removals, r.applications = slices.Clip(r.removals), maps.Clone(r.applications)
-		for i, f := range r.Files {
-			r.positions[f.Key] = i
+		for i, f := range r.files {
+			r.positions[f.id] = i
 		}
 	}
 	for _, a := range actions {
@@ -210,9 +266,9 @@ func (r *replay) apply(name string, isCommit bool) error {
 	for _, a := range actions {
 		switch {
 		case a.Add != nil:
-			f := newFile(a.Add, r.dir)
-			r.remove(f.Key)
-			r.positions[f.Key], r.Files = len(r.Files), append(r.Files, f)
+			f := newFile(a.Add, r.table.Place)
+			r.remove(f.id)
+			r.positions[f.id], r.files = len(r.files), append(r.files, f)
 		case a.Remove != nil:
 			r.removals = append(r.removals, a.Remove)
 		case a.Application != nil:
@@ -238,22 +294,26 @@ const sidecarDir = "_sidecars"
 
 func (r *replay) remove(key string) {
 	if position, ok := r.positions[key]; ok {
-		r.Files[position] = nil
+		r.files[position] = nil
 		delete(r.positions, key)
 	}
 }
 
-func (r *replay) finish(known *Version) (_ *Version, err error) {
+func (r *replay) finish(known *version) (_ *version, err error) {
 	if r.protocol == nil || r.metadata == nil {
 		return nil, corrupt("the log of %q has no protocol or no schema", r.dir)
 	}
 	if err := r.protocol.checkReadable(); err != nil {
 		return nil, err
 	}
-	v := r.Version
-	v.Files = slices.DeleteFunc(v.Files, func(f *File) bool { return f == nil })
+	v := r.version
+	v.files = slices.DeleteFunc(v.files, func(f *file) bool { return f == nil })
+	v.listed = make([]lake.File, len(v.files))
+	for i, f := range v.files {
+		v.listed[i] = f
+	}
 	if known == nil || known.metadata != v.metadata {
-		if v.Schema, err = parseSchema(v.metadata); err != nil {
+		if v.schema, err = parseSchema(v.metadata); err != nil {
 			return nil, err
 		}
 	}
@@ -270,8 +330,8 @@ func unescape(uri string) string {
 
 var uriScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:/`)
 
-// Within returns the path of a file that the log names. A log may not lead outside its table.
-func Within(dir, relative string) (string, error) {
+// within returns the path of a file that the log names. A log may not lead outside its table.
+func within(dir, relative string) (string, error) {
 	if uriScheme.MatchString(relative) || !filepath.IsLocal(relative) {
 		return "", pgerr.Unsupported("a Delta table with files outside its folder").WithDetail("%q refers to %q.", dir, relative)
 	}

@@ -7,15 +7,16 @@ import (
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // Schema is a table's columns and partitioning. It is immutable.
 type Schema struct {
-	Fields      []types.Field
-	PartitionBy []string
+	lake.Shape
 	// text is the schema as the log has it.
-	text    string
-	columns []column
+	text     string
+	columns  []column
+	comments map[string]string
 }
 
 // column says where a field's values are.
@@ -42,16 +43,18 @@ func parseSchema(m *metadata) (*Schema, error) {
 	if err := json.Unmarshal([]byte(m.Schema), &declared); err != nil {
 		return nil, corrupt("cannot read its schema: %v", err)
 	}
-	s, mapping := &Schema{PartitionBy: m.PartitionColumns, text: m.Schema}, m.Configuration["delta.columnMapping.mode"]
+	s, mapping := &Schema{text: m.Schema, comments: map[string]string{}}, m.Configuration["delta.columnMapping.mode"]
+	s.Format, s.PartitionBy = Format, m.PartitionColumns
 	for _, f := range declared.Fields {
+		s.comments[f.Name], _ = f.Metadata.Comment.(string)
 		t, err := f.Type.sql()
 		if err != nil {
 			return nil, err
 		}
 		c := column{physicalName: f.Name, isPartition: slices.Contains(m.PartitionColumns, f.Name)}
 		// Another engine may have changed the column and left our note on it.
-		if declared := (types.Type{}); json.Unmarshal([]byte(f.Metadata.Declared), &declared) == nil && declared.OID != 0 && portable(declared).Equal(t) {
-			t, c.storedAsText = declared, isStoredAsText(declared)
+		if declared, ok := lake.Noted(f.Metadata.Declared); ok && lake.Portable(declared).Equal(t) {
+			t, c.storedAsText = declared, lake.IsStoredAsText(declared)
 		}
 		if mapping == "name" || mapping == "id" {
 			c.physicalName = f.Metadata.PhysicalName
@@ -81,6 +84,7 @@ type nestedType struct {
 		Nullable *bool
 		Metadata struct {
 			Declared     string `json:"ursusd.type"`
+			Comment      any    `json:"comment"`
 			ID           int    `json:"delta.columnMapping.id"`
 			PhysicalName string `json:"delta.columnMapping.physicalName"`
 		}

@@ -9,20 +9,28 @@ import (
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
-// File is a data file with its deletions, shared by the versions that have it.
-type File struct {
+// file is a lake.File, shared by the versions that have it.
+type file struct {
 	*fileAction
-	// Dir is the folder that its paths start from.
-	Dir string
-	// Key tells it from the table's other files, and from itself with other deletions.
-	Key   string
+	// home is the folder that its paths start from.
+	home lake.Place
+	id   string
+	// isNew marks one that this process has written, and no log has yet.
+	isNew bool
 	parse sync.Once
 	stats statistics
 }
 
-func newFile(a *fileAction, dir string) *File { return &File{fileAction: a, Dir: dir, Key: a.key()} }
+func newFile(a *fileAction, home lake.Place) *file {
+	return &file{fileAction: a, home: home, id: a.key()}
+}
+
+func (f *file) Key() string { return f.id }
+
+func (f *file) Bytes() int64 { return f.Size }
 
 // Paths returns those of the data and of any deletion vector, from the table's folder.
 func (a *fileAction) Paths() []string {
@@ -40,7 +48,7 @@ type statistics struct {
 	NullCounts map[string]json.RawMessage `json:"nullCount"`
 }
 
-func (f *File) statistics() *statistics {
+func (f *file) statistics() *statistics {
 	f.parse.Do(func() {
 		if json.Unmarshal([]byte(f.Stats), &f.stats) != nil {
 			f.stats = statistics{}
@@ -53,13 +61,13 @@ func (f *File) statistics() *statistics {
 const bytesPerRow = 32
 
 // Partition is the same for the files of one partition.
-func (f *File) Partition() string {
+func (f *file) Partition() string {
 	values, _ := json.Marshal(f.complete(false).PartitionValues) // strings always encode
 	return string(values)
 }
 
 // EstimatedRows is exact if the file has statistics.
-func (f *File) EstimatedRows() int64 {
+func (f *file) EstimatedRows() int64 {
 	rows := f.Size / bytesPerRow
 	if records := f.statistics().Records; records != nil {
 		rows = *records
@@ -73,7 +81,7 @@ func (f *File) EstimatedRows() int64 {
 // utc reads the log's values. It has no zone for a partition's timestamp, which is taken to be UTC.
 var utc = fn.DefaultEnv()
 
-func (f *File) partitionValue(c column, t types.Type) (types.Value, error) {
+func (f *file) partitionValue(c column, t types.Type) (types.Value, error) {
 	switch text := f.PartitionValues[c.physicalName]; {
 	case text == nil || *text == "":
 		return types.Null, nil
@@ -84,17 +92,12 @@ func (f *File) partitionValue(c column, t types.Type) (types.Value, error) {
 	}
 }
 
-// loggedFile is what the log alone tells of a file.
-type loggedFile struct {
-	*File
-	schema *Schema
-}
-
 // exactDigits is the precision up to which a decimal survives the writers that print it through a float.
 const exactDigits = 15
 
-func (f loggedFile) Bounds(field int) storage.Bounds {
-	c, t := f.schema.columns[field], f.schema.Fields[field].Type
+// Bounds implements lake.Schema.
+func (s *Schema) Bounds(listed lake.File, field int) storage.Bounds {
+	f, c, t := listed.(*file), s.columns[field], s.Fields[field].Type
 	b := storage.Bounds{Min: types.Null, Max: types.Null}
 	if c.isPartition {
 		if value, err := f.partitionValue(c, t); err == nil {
@@ -102,15 +105,15 @@ func (f loggedFile) Bounds(field int) storage.Bounds {
 		}
 		return b
 	}
-	s := f.statistics()
-	if nulls, err := strconv.ParseInt(string(s.NullCounts[c.physicalName]), 10, 64); err == nil {
-		b.NoNulls, b.AllNulls = nulls == 0, s.Records != nil && nulls == *s.Records
+	stats := f.statistics()
+	if nulls, err := strconv.ParseInt(string(stats.NullCounts[c.physicalName]), 10, 64); err == nil {
+		b.NoNulls, b.AllNulls = nulls == 0, stats.Records != nil && nulls == *stats.Records
 	}
 	precision, _, _ := t.PrecisionScale()
 	if t.Class() == types.ClassFloat || t.Is(types.Bytea) || t.Is(types.JSONB) || c.storedAsText || t.Is(types.Numeric) && precision > exactDigits {
 		return b
 	}
-	b.Min, b.Max = statistic(s.Min[c.physicalName], t), statistic(s.Max[c.physicalName], t)
+	b.Min, b.Max = statistic(stats.Min[c.physicalName], t), statistic(stats.Max[c.physicalName], t)
 	// Writers cut strings short, and timestamps to milliseconds in either direction.
 	switch {
 	case t.Class() == types.ClassBytes:

@@ -7,35 +7,20 @@ import (
 
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/types"
-	"github.com/ursusd/ursusd/storage/parquet"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // maxLoggedString is the longest string that is logged as a minimum or maximum.
 const maxLoggedString = 64
 
 // summarize returns the statistics of a file, as the log has them.
-func summarize(fields []types.Field, groups []*parquet.Group) string {
-	var rows int64
-	s := statistics{Records: &rows, Min: map[string]json.RawMessage{}, Max: map[string]json.RawMessage{}, NullCounts: map[string]json.RawMessage{}}
-	for _, g := range groups {
-		rows += int64(g.Rows)
-	}
-	for i, f := range fields {
-		class, known := f.Type.Class(), true
-		all := parquet.Summary{Min: types.Null, Max: types.Null}
-		for _, g := range groups {
-			c := g.Columns[i]
-			all.Nulls, known = all.Nulls+c.Nulls, known && (!c.Min.Null || c.Nulls == g.Rows)
-			if !c.Min.Null && (all.Min.Null || c.Min.Compare(class, all.Min) < 0) {
-				all.Min = c.Min
-			}
-			if !c.Max.Null && (all.Max.Null || c.Max.Compare(class, all.Max) > 0) {
-				all.Max = c.Max
-			}
-		}
-		s.NullCounts[f.Name], _ = json.Marshal(all.Nulls)
-		if least, most := loggedValue(f.Type, all.Min, 0), loggedValue(f.Type, all.Max, time.Millisecond-1); known && least != nil && most != nil {
-			s.Min[f.Name], s.Max[f.Name] = least, most
+func summarize(columns []lake.Column, w *lake.Written) string {
+	s := statistics{Records: &w.Rows, Min: map[string]json.RawMessage{}, Max: map[string]json.RawMessage{}, NullCounts: map[string]json.RawMessage{}}
+	for i, c := range columns {
+		all := w.Columns[i]
+		s.NullCounts[c.Name], _ = json.Marshal(all.Nulls)
+		if least, most := loggedValue(c.Type, all.Min, 0), loggedValue(c.Type, all.Max, time.Millisecond-1); least != nil && most != nil {
+			s.Min[c.Name], s.Max[c.Name] = least, most
 		}
 	}
 	encoded, _ := json.Marshal(s) // every part of it is valid

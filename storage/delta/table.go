@@ -2,153 +2,124 @@ package delta
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
-	"strings"
-	"sync"
+	"strconv"
 
-	"github.com/ursusd/ursusd/internal/pgerr"
-	"github.com/ursusd/ursusd/internal/types"
-	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
-	"github.com/ursusd/ursusd/storage/cache"
-	"github.com/ursusd/ursusd/storage/parquet"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
-// table is one statement's view of some files.
-type table struct {
-	schema *Schema
-	files  []*File
-	ctx    context.Context
-	store  storage.Store
-	cache  *cache.Cache
-	opened sync.Map // *File to storage.Source
+// Format is the name by which SQL and config files ask for a Delta table.
+const Format = "delta"
+
+// Table is a lake.Table in a folder.
+type Table struct {
+	lake.Place
+	log log
 }
 
-// NewSource returns the rows of files. Its segments are storage.Numbered, with a file for each part.
-func NewSource(ctx context.Context, store storage.Store, c *cache.Cache, schema *Schema, files []*File) storage.Source {
-	return &table{schema: schema, files: files, ctx: ctx, store: store, cache: c}
-}
+// NewTable reads nothing.
+func NewTable(folder lake.Place) *Table { return &Table{Place: folder} }
 
-func (t *table) Fields() []types.Field { return t.schema.Fields }
+// Latest implements lake.Table.
+func (t *Table) Latest(ctx context.Context) (lake.Version, error) { return found(t.latest(ctx)) }
 
-func (t *table) Rows() (rows int64) {
-	for _, f := range t.files {
-		rows += f.EstimatedRows()
+func found(v *version, err error) (lake.Version, error) {
+	if v == nil || err != nil {
+		return nil, err
 	}
-	return rows
+	return v, nil
 }
 
-func (t *table) Estimate(field int) storage.Estimate {
-	return storage.Sample(t, field, len(t.files), func(i int) (storage.Source, error) { return t.openData(t.files[i]) })
-}
-
-func (t *table) Segments(ctx context.Context, wanted func(storage.Bounded) bool) (segments []storage.Segment, err error) {
-	for part, f := range t.files {
-		if !wanted(loggedFile{f, t.schema}) {
-			continue
-		}
-		source, err := t.openData(f)
-		if err != nil {
-			return nil, err
-		}
-		groups, err := source.Segments(ctx, wanted)
-		if err != nil {
-			return nil, err
-		}
-		segments = append(segments, t.number(groups, part, source.Rows())...)
+// AsOf implements lake.Table.
+func (t *Table) AsOf(ctx context.Context, mark string) (lake.Version, error) {
+	latest, err := t.latest(ctx)
+	if latest == nil {
+		return nil, err
 	}
-	return segments, nil
+	return latest.At(ctx, numberOf(mark))
 }
 
-func (t *table) open(dir, relative string) (storage.Object, error) {
-	name, err := Within(dir, relative)
+// numberOf returns -1 for no version.
+func numberOf(mark string) int64 {
+	number, err := strconv.ParseInt(mark, 10, 64)
 	if err != nil {
-		return nil, err
+		return -1
 	}
-	if err := context.Cause(t.ctx); err != nil {
-		return nil, err
-	}
-	return t.store.Open(t.ctx, name)
+	return number
 }
 
-// openData returns a data file with the table's fields.
-func (t *table) openData(f *File) (storage.Source, error) {
-	if source, ok := t.opened.Load(f); ok {
-		return source.(storage.Source), nil
-	}
-	object, err := t.open(f.Dir, unescape(f.Path))
-	if err != nil {
-		return nil, err
-	}
-	file, err := parquet.Open(object, t.cache)
-	if err != nil {
-		return nil, err
-	}
-	file.Renames = map[int]map[string]string{}
-	origins := make([]storage.Origin, len(t.schema.columns))
-	for i, c := range t.schema.columns {
-		origins[i] = storage.Origin{Field: -1, Constant: types.Null, AsText: c.storedAsText}
-		if c.isPartition {
-			origins[i].Constant, err = f.partitionValue(c, t.schema.Fields[i].Type)
-		} else {
-			origins[i].Field, err = c.findIn(file)
-			file.Renames[origins[i].Field] = c.logicalNames
+// Publish implements lake.Table.
+func (t *Table) Publish(ctx context.Context, commits []*lake.Commit, follow bool) ([]*lake.Commit, error) {
+	c := commits[0]
+	for number := numberOf(c.Before) + 1; ; number++ {
+		err := t.Store.Create(ctx, commitPath(t.Path, number), storage.Content{[]byte(c.Payload)})
+		if err == nil && number > 0 && number%checkpointInterval == 0 {
+			t.checkpoint(ctx)
 		}
-		if err != nil {
-			return nil, pgerr.From(err).WithDetail("In column %q of %q.", t.schema.Fields[i].Name, object.Name())
+		if !storage.IsTaken(err) {
+			return commits[1:], err
+		} else if done, err := t.holds(ctx, c, number); done || err != nil {
+			return commits[1:], err
+		} else if !follow || !c.Appends {
+			return commits[1:], lake.ErrOvertaken
 		}
 	}
-	source := storage.Adapt(file, t.schema.Fields, origins, func(segment, field int, convert func() (*vector.Vector, error)) (*vector.Vector, error) {
-		key := cache.Key{File: object.Identity(), Segment: segment, Column: origins[field].Field, Variant: t.schema.Fields[field].Type.Format()}
-		return t.cache.Converted(key, convert)
-	})
-	t.opened.Store(f, source)
-	return source, nil
 }
 
-// findIn returns the column's position in a data file, or -1 if the file was written without it.
-func (c column) findIn(file *parquet.File) (int, error) {
-	if c.id == 0 {
-		return slices.IndexFunc(file.Fields(), func(f types.Field) bool { return strings.EqualFold(f.Name, c.physicalName) }), nil
-	}
-	for i := range file.Fields() {
-		switch file.FieldID(i) {
-		case c.id:
-			return i, nil
-		case 0:
-			return 0, corrupt("its columns are mapped by id, and a data file has none")
-		}
-	}
-	return -1, nil
+// Holds implements lake.Table.
+func (t *Table) Holds(ctx context.Context, c *lake.Commit) (bool, error) {
+	return t.holds(ctx, c, numberOf(c.Before)+1)
 }
 
-// rowGroup is a segment of one of a table's files.
-type rowGroup struct {
-	storage.Segment
-	firstRowID int64
-	deleted    func() (vector.Bitmap, error)
+func (t *Table) holds(ctx context.Context, c *lake.Commit, number int64) (bool, error) {
+	_, data, err := storage.ReadAll(ctx, t.Store, commitPath(t.Path, number))
+	if storage.IsMissing(err) {
+		return false, nil
+	}
+	return string(data) == c.Payload, err
 }
 
-func (g rowGroup) FirstRowID() int64 { return g.firstRowID }
-
-func (g rowGroup) Deleted() (vector.Bitmap, error) { return g.deleted() }
-
-// number gives all the row groups of a file their places in it, and their deletions.
-func (t *table) number(groups []storage.Segment, part int, rows int64) []storage.Segment {
-	f, next := t.files[part], 0
-	ofFile := sync.OnceValues(func() (vector.Bitmap, error) { return t.deletedRows(f, rows) })
-	for i, group := range groups {
-		first, deleted := next, group.Deleted
-		if next += group.Rows(); f.DeletionVector != nil {
-			deleted = sync.OnceValues(func() (vector.Bitmap, error) {
-				all, err := ofFile()
-				if err != nil {
-					return nil, err
-				}
-				return vector.Bitmap{}.Slice(all, first, group.Rows()), nil
-			})
-		}
-		groups[i] = rowGroup{group, storage.RowID(part, first), deleted}
+// Remove implements lake.Table.
+func (t *Table) Remove(ctx context.Context, r *lake.Removal) error {
+	// A log that cannot be read is one that has been deleted in part.
+	if now, _ := t.latest(ctx); now != nil && now.metadata.ID != r.ID {
+		return nil
 	}
-	return groups
+	for _, files := range r.Files {
+		if err := t.Store.Delete(ctx, files...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *version) Mark() string { return strconv.FormatInt(v.number, 10) }
+
+func (v *version) Schema() lake.Schema { return v.schema }
+
+func (v *version) Files() []lake.File { return v.listed }
+
+func (v *version) Folder(context.Context) (lake.Place, error) { return v.table.Place, nil }
+
+func (v *version) Comments() lake.Comments {
+	return lake.Comments{Table: v.metadata.Description, Columns: v.schema.comments}
+}
+
+func (v *version) At(ctx context.Context, number int64) (lake.Version, error) {
+	if number > v.number || number < 0 {
+		return nil, noVersion(v.table.Path, number)
+	}
+	return found(v.table.at(ctx, number))
+}
+
+// ColumnTypes returns the JSON of each column of a Delta schema, and the name of its type.
+func ColumnTypes(schema lake.Schema) (columns []json.RawMessage, typeNames []string) {
+	var declared struct{ Fields []json.RawMessage }
+	_ = json.Unmarshal([]byte(schema.(*Schema).text), &declared) // it has been parsed before
+	for _, f := range schema.Declared().Fields {
+		typeNames = append(typeNames, typeName(lake.Portable(f.Type)))
+	}
+	return slices.Clip(declared.Fields), typeNames
 }

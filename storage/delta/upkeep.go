@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log/slog"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,14 +17,27 @@ import (
 	"github.com/ursusd/ursusd/internal/datetime"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
-// CheckpointInterval is the number of commits between checkpoints.
-const CheckpointInterval = 100
+// checkpointInterval is the number of commits between checkpoints.
+const checkpointInterval = 100
 
-// Checkpoint writes v's state, so that readers can skip the commits before it. It
+// checkpoint is upkeep after a commit, so its failure is only logged.
+func (t *Table) checkpoint(ctx context.Context) {
+	latest, err := t.latest(ctx)
+	if latest != nil {
+		err = latest.checkpoint(ctx)
+	}
+	if err != nil {
+		slog.Warn("could not write a checkpoint", "table", t.Path, "cause", err)
+	}
+}
+
+// checkpoint writes v's state, so that readers can skip the commits before it. It
 // leaves alone a table whose features keep state that we do not read.
-func (v *Version) Checkpoint(ctx context.Context, store storage.WritableStore, dir string) error {
+func (v *version) checkpoint(ctx context.Context) error {
+	store, dir := v.table.Store, v.table.Path
 	if slices.Contains(v.protocol.WriterFeatures, "domainMetadata") || slices.Contains(v.protocol.WriterFeatures, "v2Checkpoint") {
 		return nil
 	}
@@ -32,12 +45,12 @@ func (v *Version) Checkpoint(ctx context.Context, store storage.WritableStore, d
 	for _, a := range v.applications {
 		rows = append(rows, action{Application: a})
 	}
-	for _, f := range v.Files {
+	for _, f := range v.files {
 		rows = append(rows, action{Add: f.complete(false)})
 	}
-	listed, expiry := KeysOf(v.Files), time.Now().Add(-v.Retention()).UnixMilli()
+	listed, expiry := lake.KeysOf(v.files), time.Now().Add(-v.retention()).UnixMilli()
 	for _, r := range slices.Backward(v.removals) {
-		if key := r.file().key(); !listed[key] && (r.Deleted >= expiry || !IsOurs(r.Path)) {
+		if key := r.file().key(); !listed[key] && (r.Deleted >= expiry || !lake.IsOurs(r.Path)) {
 			rows, listed[key] = append(rows, action{Remove: r}), true
 		}
 	}
@@ -45,36 +58,28 @@ func (v *Version) Checkpoint(ctx context.Context, store storage.WritableStore, d
 	if err := parquet.Write(&file, rows, parquet.Compression(&parquet.Snappy), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)); err != nil {
 		return err
 	}
-	name, hint := path.Join(dir, LogDir, fmt.Sprintf("%020d.checkpoint.parquet", v.Number)), path.Join(dir, LogDir, "_last_checkpoint")
+	name, hint := path.Join(dir, LogDir, fmt.Sprintf("%020d.checkpoint.parquet", v.number)), path.Join(dir, LogDir, "_last_checkpoint")
 	if err := store.Create(ctx, name, storage.Content{file.Bytes()}); err != nil {
 		return err
 	}
 	if err := store.Delete(ctx, hint); err != nil {
 		return err
 	}
-	return store.Create(ctx, hint, storage.Content{fmt.Appendf(nil, `{"version":%d,"size":%d}`, v.Number, len(rows))})
+	return store.Create(ctx, hint, storage.Content{fmt.Appendf(nil, `{"version":%d,"size":%d}`, v.number, len(rows))})
 }
 
-// DefaultRetention is how long a removed file stays, for time travel and for running readers.
-const DefaultRetention = 7 * 24 * time.Hour
-
-// Retention is DefaultRetention, unless the table's properties give another.
-func (v *Version) Retention() time.Duration {
+// retention is the default, unless the table's properties give another.
+func (v *version) retention() time.Duration {
 	setting := strings.TrimPrefix(strings.ToLower(v.metadata.Configuration["delta.deletedFileRetentionDuration"]), "interval")
 	value, err := codec.Input(types.Interval, setting, utc)
 	if micros, fits := datetime.IntervalOf(value.Wide).Span().Int64(); err == nil && fits && micros >= 0 {
 		return time.Duration(min(micros, 1<<53)) * time.Microsecond
 	}
-	return DefaultRetention
+	return lake.DefaultRetention
 }
 
-var ourName = regexp.MustCompile(`(^|/)ursusd-[0-9a-f-]{36}\.parquet$`)
-
-// IsOurs reports whether ursusd wrote a data file. Such a file means nothing unless a log names it.
-func IsOurs(name string) bool { return ourName.MatchString(name) }
-
-// Unneeded lists the data files in dir that belong to the table, and that no version since the given time has.
-func (v *Version) Unneeded(ctx context.Context, store storage.WritableStore, dir string, since time.Time) ([]string, error) {
+func (v *version) Sweep(ctx context.Context, limit func(time.Duration) time.Time) error {
+	store, dir, since := v.table.Store, v.table.Path, limit(v.retention())
 	lastUsed := map[string]time.Time{}
 	for _, r := range v.removals {
 		for _, name := range r.file().Paths() {
@@ -85,21 +90,26 @@ func (v *Version) Unneeded(ctx context.Context, store storage.WritableStore, dir
 			}
 		}
 	}
-	for _, f := range v.Files {
+	for _, f := range v.files {
 		for _, name := range f.Paths() {
 			lastUsed[path.Join(dir, name)] = since
 		}
 	}
-	return filesWhere(ctx, store, dir, func(e storage.Entry) bool {
+	unneeded, err := filesWhere(ctx, store, dir, func(e storage.Entry) bool {
 		if used, known := lastUsed[e.Path]; known {
 			return used.Before(since)
 		}
-		return IsOurs(e.Path) && e.Modified.Before(since)
+		return lake.IsOrphan(store, e, since)
 	})
+	if err != nil {
+		return err
+	}
+	return store.Delete(ctx, unneeded...)
 }
 
-// Belongings lists every file of the table: its log, oldest first, and then its data.
-func (v *Version) Belongings(ctx context.Context, store storage.WritableStore, dir string) ([]string, error) {
+// Removal lists every file of the table: its log, oldest first, and then its data.
+func (v *version) Removal(ctx context.Context) (*lake.Removal, error) {
+	store, dir := v.table.Store, v.table.Path
 	named := map[string]bool{}
 	note := func(a *fileAction) {
 		for _, name := range a.Paths() {
@@ -109,15 +119,15 @@ func (v *Version) Belongings(ctx context.Context, store storage.WritableStore, d
 	for _, r := range v.removals {
 		note(r.file())
 	}
-	for _, f := range v.Files {
+	for _, f := range v.files {
 		note(f.fileAction)
 	}
 	log, err := filesWhere(ctx, store, path.Join(dir, LogDir), func(storage.Entry) bool { return true })
 	if err != nil {
 		return nil, err
 	}
-	data, err := filesWhere(ctx, store, dir, func(e storage.Entry) bool { return named[e.Path] || IsOurs(e.Path) })
-	return append(log, data...), err
+	data, err := filesWhere(ctx, store, dir, func(e storage.Entry) bool { return named[e.Path] || lake.IsOurs(e.Path) })
+	return &lake.Removal{Format: Format, ID: v.metadata.ID, Files: [][]string{log, data}}, err
 }
 
 // filesWhere leaves out another table that lies within dir.
@@ -137,22 +147,15 @@ func filesWhere(ctx context.Context, store storage.WritableStore, dir string, wa
 	return names, err
 }
 
-// Record is what the log says of a commit.
-type Record struct {
-	Number    int64
-	Time      time.Time
-	Operation string
-}
-
-// History lists the commits up to the given one that the log still has, oldest first.
-func History(ctx context.Context, store storage.WritableStore, dir string, upTo int64) (records []Record, err error) {
+func (v *version) History(ctx context.Context) (records []lake.Record, err error) {
+	store, dir, upTo := v.table.Store, v.table.Path, v.number
 	entries, err := store.Walk(ctx, path.Join(dir, LogDir))
 	for _, e := range entries {
 		number, notNumber := strconv.ParseInt(strings.TrimSuffix(path.Base(e.Path), ".json"), 10, 64)
-		if notNumber != nil || number > upTo || e.Path != CommitPath(dir, number) {
+		if notNumber != nil || number > upTo || e.Path != commitPath(dir, number) {
 			continue
 		}
-		file, err := store.Open(ctx, e.Path)
+		file, _, err := storage.ReadAll(ctx, store, e.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -160,7 +163,7 @@ func History(ctx context.Context, store storage.WritableStore, dir string, upTo 
 		if err != nil {
 			return nil, err
 		}
-		record := Record{Number: number, Time: e.Modified}
+		record := lake.Record{Number: number, Time: e.Modified}
 		if i := slices.IndexFunc(actions, func(a action) bool { return a.Info != nil && a.Info.Timestamp > 0 }); i >= 0 {
 			record.Time, record.Operation = time.UnixMilli(actions[i].Info.Timestamp), actions[i].Info.Operation
 		}

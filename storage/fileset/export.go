@@ -17,7 +17,6 @@ import (
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
-	"github.com/ursusd/ursusd/storage/delta"
 )
 
 // Sink takes rows for files, which appear only if Finish succeeds. It must be closed.
@@ -46,7 +45,8 @@ func (r *Root) Target(ctx context.Context, location string) (string, error) {
 	resolved, err := r.confine(name)
 	for _, place := range []string{name, resolved} {
 		for ; err == nil && place != "."; place = path.Dir(place) {
-			if r.IsTable(place) || r.Reader.HasDir(ctx, path.Join(place, delta.LogDir)) || HoldsIcebergLog(ctx, r.Reader, path.Join(place, "metadata")) {
+			var format string
+			if format, err = TableFormat(ctx, r.Reader, place); err == nil && (format != "" || r.IsTable(place)) {
 				err = pgerr.New(pgerr.WrongObjectType, "%q belongs to a table", place).WithHint("Change a table with SQL, or write somewhere else.")
 			}
 		}
@@ -57,9 +57,13 @@ func (r *Root) Target(ctx context.Context, location string) (string, error) {
 // Export begins writing.
 func (r *Root) Export(ctx context.Context, x Export) (Sink, error) {
 	target, err := r.Target(ctx, x.Location)
+	isDir := false
+	if err == nil {
+		isDir, err = r.Reader.HasDir(ctx, target)
+	}
 	if err != nil {
 		return nil, err
-	} else if x.PartitionBy == nil && r.Reader.HasDir(ctx, target) {
+	} else if x.PartitionBy == nil && isDir {
 		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is a directory`, x.Location)
 	} else if x.PartitionBy == nil {
 		return r.Create(ctx, target, x.Layout), nil
@@ -67,7 +71,7 @@ func (r *Root) Export(ctx context.Context, x Export) (Sink, error) {
 	p := &partitioner{Root: r, all: x.Fields, layout: x.Layout, target: target, staging: path.Join(r.Staging, uuid.NewString()), pool: r.Pool.Child("writing", 0)}
 	if p.old, err = r.find(ctx, target, "", false); err != nil {
 		return nil, err
-	} else if !r.Reader.HasDir(ctx, target) {
+	} else if !isDir {
 		p.old = nil
 	}
 	if target == "." || slices.ContainsFunc(p.old, r.IsTable) || len(p.old) > 0 && !x.Overwrite {

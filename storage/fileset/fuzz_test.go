@@ -24,7 +24,7 @@ type oneFile struct {
 
 func (oneFile) Name() string                                                { return "test" }
 func (oneFile) Identity() string                                            { return "test" }
-func (oneFile) HasDir(context.Context, string) bool                         { return false }
+func (oneFile) HasDir(context.Context, string) (bool, error)                { return false, nil }
 func (f oneFile) OpenLoose(context.Context, string) (storage.Object, error) { return f, nil }
 
 // fuzzText holds that any bytes give rows or an error with a SQLSTATE of its own, that what was wholly

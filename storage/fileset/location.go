@@ -15,6 +15,7 @@ import (
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/cache"
 	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // Root is a catalog's files, as one snapshot reaches them.
@@ -104,8 +105,10 @@ func (r *Root) find(ctx context.Context, pattern string, format Format, confined
 			return nil, err
 		}
 	}
-	if literal == len(parts) && !r.Reader.HasDir(ctx, start) {
-		return []string{start}, nil
+	if literal == len(parts) {
+		if isDir, err := r.Reader.HasDir(ctx, start); !isDir {
+			return []string{start}, err
+		}
 	}
 	err := s.visit(start, parts[literal:])
 	if waited := s.tasks.Wait(); err == nil {
@@ -165,7 +168,7 @@ func (s *search) match(e storage.Entry, rest []string) error {
 	own := NameOf(e.Path).Format
 	switch {
 	case len(rest) == 0 || len(rest) == 1 && rest[0] == "**":
-		if !e.IsDir && (own == "" || s.format != "" && own != s.format || delta.IsOurs(e.Path)) {
+		if !e.IsDir && (own == "" || s.format != "" && own != s.format || lake.IsOurs(e.Path)) {
 			return nil
 		}
 		return s.take(e, nil)
@@ -206,22 +209,35 @@ func (s *search) take(e storage.Entry, rest []string) error {
 
 // checkPlain refuses a folder that has a table format's log, since its data files alone would give wrong rows.
 func (s *search) checkPlain(dir string, entries []storage.Entry) error {
-	for _, e := range entries {
-		format := ""
-		if name := path.Base(e.Path); e.IsDir && name == delta.LogDir {
-			format = "a Delta"
-		} else if e.IsDir && name == "metadata" && HoldsIcebergLog(s.ctx, s.Reader, e.Path) {
-			format = "an Iceberg"
-		}
-		if format != "" {
-			return pgerr.Unsupported("reading %s table as plain files", format).WithDetail("%q holds one.", dir)
-		}
+	isLog := func(e storage.Entry) bool {
+		return e.IsDir && (path.Base(e.Path) == delta.LogDir || path.Base(e.Path) == "metadata")
 	}
-	return nil
+	if !slices.ContainsFunc(entries, isLog) {
+		return nil
+	}
+	format, err := TableFormat(s.ctx, s.Reader, dir)
+	if format != "" && err == nil {
+		err = pgerr.Unsupported("reading %s table as plain files", map[string]string{DeltaLog: "a Delta", IcebergLog: "an Iceberg"}[format]).WithDetail("%q holds one.", dir)
+	}
+	return err
 }
 
-// HoldsIcebergLog reports whether a folder is the metadata of an Iceberg table.
-func HoldsIcebergLog(ctx context.Context, store storage.Store, dir string) bool {
-	entries, _ := store.List(ctx, dir)
-	return slices.ContainsFunc(entries, func(e storage.Entry) bool { return strings.HasSuffix(e.Path, ".metadata.json") })
+// What TableFormat finds.
+const (
+	DeltaLog   = "Delta Lake"
+	IcebergLog = "Iceberg"
+)
+
+// TableFormat names the format whose log a folder has, if any.
+func TableFormat(ctx context.Context, store storage.Store, dir string) (string, error) {
+	if isDelta, err := store.HasDir(ctx, path.Join(dir, delta.LogDir)); isDelta || err != nil {
+		return DeltaLog, err
+	} else if has, err := store.HasDir(ctx, path.Join(dir, "metadata")); !has {
+		return "", err
+	}
+	entries, err := store.List(ctx, path.Join(dir, "metadata"))
+	if slices.ContainsFunc(entries, func(e storage.Entry) bool { return strings.HasSuffix(e.Path, ".metadata.json") }) {
+		return IcebergLog, nil
+	}
+	return "", err
 }

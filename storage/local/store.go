@@ -46,9 +46,9 @@ func (s *Store) List(_ context.Context, dir string) (entries []storage.Entry, er
 }
 
 // HasDir implements storage.Store.
-func (s *Store) HasDir(_ context.Context, dir string) bool {
+func (s *Store) HasDir(_ context.Context, dir string) (bool, error) {
 	info, err := os.Stat(s.pathOf(dir))
-	return err == nil && info.IsDir()
+	return err == nil && info.IsDir(), nil // one that cannot be searched cannot be listed either
 }
 
 // Reader implements storage.WritableStore.

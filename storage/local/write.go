@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -82,17 +83,21 @@ func syncDirectory(dir string) error {
 	return errors.Join(d.Sync(), d.Close())
 }
 
+const copyBuffer = 8 << 20
+
 // Copy implements storage.WritableStore. Files never change, so a hard link is as good as a copy.
-func (s *Store) Copy(ctx context.Context, from, to []string) error {
+func (s *Store) Copy(_ context.Context, from []storage.Object, to []string) error {
 	dirs := map[string]bool{}
-	for i := range from {
-		target := s.pathOf(to[i])
-		err := inDirectory(target, func() error { return os.Link(s.pathOf(from[i]), target) })
+	for i, file := range from {
+		target, err := s.pathOf(to[i]), error(syscall.EXDEV)
+		if source, isLocal := file.(*File); isLocal {
+			err = inDirectory(target, func() error { return os.Link(source.path, target) })
+		}
 		if errors.Is(err, syscall.EXDEV) {
-			var data []byte
-			if _, data, err = storage.ReadAll(ctx, s, from[i]); err == nil {
-				err = s.Create(ctx, to[i], storage.Content{data})
-			}
+			err = s.place(to[i], func(f *os.File) error {
+				_, err := io.CopyBuffer(&eagerFile{file: f}, io.NewSectionReader(file, 0, file.Size()), make([]byte, min(file.Size()+1, copyBuffer)))
+				return err
+			}, os.Link)
 		}
 		if err = writeFailure(err, to[i]); err != nil && !storage.IsTaken(err) {
 			return err

@@ -177,9 +177,10 @@ func (f *Footer) Bytes() ([]byte, error) {
 	return append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...), err
 }
 
-// Assemble returns the pieces of a file of the given row groups.
-func Assemble(fields []types.Field, groups []*Group) (storage.Content, error) {
+// Assemble returns the pieces of a file of the given row groups. ids, if any, number the fields for a table format.
+func Assemble(fields []types.Field, groups []*Group, ids ...int) (storage.Content, error) {
 	footer, head := NewFooter(fields)
+	footer.number(ids)
 	content := storage.Content{head}
 	for _, g := range groups {
 		content = append(content, footer.Add(g)...)

@@ -1,8 +1,7 @@
-package folder
+package lakehouse
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"github.com/google/uuid"
@@ -15,6 +14,7 @@ import (
 	"github.com/ursusd/ursusd/storage/csv"
 	"github.com/ursusd/ursusd/storage/fileset"
 	"github.com/ursusd/ursusd/storage/inmemory"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // A single-file table is a plain file whose columns the journal keeps. A transaction stages a whole new
@@ -64,7 +64,7 @@ func (v *view) openCommitted(ctx context.Context, o *catalog.Object) (*fileRows,
 		if now == nil {
 			return nil, conflict(o, "dropped or renamed")
 		}
-		file, err := v.store.Open(ctx, o.Location)
+		file, err := v.Root.Open(ctx, o.Location)
 		r := &fileRows{columns: now.Columns}
 		if err == nil {
 			r.identity = file.Identity()
@@ -94,7 +94,7 @@ func defineSingle(c *change, earlier *catalog.Object, empty bool) error {
 	case len(o.Columns) == 0:
 		return errSingle(o, "having no columns in")
 	case empty:
-		c.emptied, c.file, c.operation = true, "", replacing
+		c.emptied, c.file, c.operation = true, "", lake.Replacement
 	case !sameColumns(earlier.Columns, o.Columns) && (!c.emptied || c.file != ""):
 		return errSingle(o, "changing the columns of")
 	}
@@ -106,7 +106,7 @@ func layoutOf(o *catalog.Object) fileset.Layout {
 	return fileset.Layout{Format: format, Fields: o.Fields(), GroupRows: o.BatchSize, Style: csv.Usual, Header: format == fileset.CSV, Env: fn.DefaultEnv()}
 }
 
-func (t *transaction) stagedName() string { return path.Join(t.stagingFolder(), uuid.NewString()) }
+func (t *transaction) stagedName() string { return t.stagingFolder().Join(uuid.NewString()).Path }
 
 // singleEdit writes a table's rows again, and then the new ones.
 type singleEdit struct {
@@ -142,7 +142,7 @@ func (e *singleEdit) Finish() error {
 	}
 	e.transaction.relyOnSingle(e.table)
 	c := e.transaction.touch(e.table.Object, nil)
-	c.emptied, c.file, c.operation = true, e.file, replacing
+	c.emptied, c.file, c.operation = true, e.file, lake.Replacement
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (t *transaction) relyOnSingle(table *catalog.Table) {
 func (p *commitPlan) addSingle(c *change) error {
 	o, target, staged := c.now, c.was.Location, c.file
 	if c.fileSeen != "" {
-		if file, err := p.store.Open(p.ctx, target); err != nil || file.Identity() != c.fileSeen {
+		if file, err := p.Root.Open(p.ctx, target); err != nil || file.Identity() != c.fileSeen {
 			return conflict(c.was, "changed rows of")
 		}
 	}
@@ -173,16 +173,20 @@ func (p *commitPlan) addSingle(c *change) error {
 		}
 	}
 	if c.now != nil {
-		placed := *o
-		placed.Location = target
-		p.change.Put[slices.Index(p.change.Put, c.now)] = &placed
+		p.place(o, target, "")
 	}
 	switch {
 	case !c.emptied && !moved:
 		return nil
 	case !c.emptied:
 		staged = p.stagedName()
-		p.from, p.to = append(p.from, c.was.Location), append(p.to, staged)
+		file, err := p.Root.Open(p.ctx, c.was.Location)
+		if err == nil {
+			err = p.Root.Copy(p.ctx, []storage.Object{file}, []string{staged})
+		}
+		if err != nil {
+			return err
+		}
 	case staged == "":
 		staged = p.stagedName()
 		w := p.view.root().Create(p.ctx, staged, layoutOf(o))
@@ -197,15 +201,18 @@ func (p *commitPlan) addSingle(c *change) error {
 
 // claimFile returns the path for a table with a new name.
 func (p *commitPlan) claimFile(o *catalog.Object) (string, error) {
-	name := path.Join(folderName(o.Schema), folderName(o.Name)+"."+o.Format)
+	name, err := p.Shelf.Claim(p.ctx, o.Schema, o.Name, o.Format)
+	if err != nil {
+		return "", err
+	}
 	if leaving := p.vacated[o.Key()]; leaving != nil && p.stillOwns(leaving) && leaving.was.Location == name {
 		delete(p.vacated, o.Key())
 		return name, nil
 	}
-	if _, err := p.store.OpenLoose(p.ctx, name); err == nil {
+	if _, err := p.Root.OpenLoose(p.ctx, name); err == nil {
 		return "", conflict(o, "created")
 	} else if !storage.IsMissing(err) {
 		return "", err
 	}
-	return name, p.checkSchemaFolder(o)
+	return name, nil
 }

@@ -1,4 +1,4 @@
-package folder
+package lakehouse
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/pgerr"
-	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // change is all that a transaction has done to one object. It is copied to be
@@ -19,13 +19,16 @@ type change struct {
 	redefined bool
 	now       *catalog.Object
 
+	// revives says that a new table takes over the record of one that another engine has dropped.
+	revives bool
+
 	// base is the version of a table that was first touched.
-	base *delta.Version
+	base lake.Version
 	// schema is set once the columns have changed, and emptied once base's rows count no more.
-	schema  *delta.Schema
+	schema  lake.Schema
 	emptied bool
 	removed map[string]bool // the keys of base's files, or a later version's
-	added   []*delta.File
+	added   []lake.File
 	// file is the staged file of a single-file table that has been emptied, if it has rows again.
 	// fileSeen is the identity that its committed one must still have.
 	file, fileSeen string
@@ -36,8 +39,23 @@ type change struct {
 	relied []reliance
 }
 
+// leaves reports whether the object gives up its name.
+func (c *change) leaves() bool { return c.redefined && (c.now == nil || c.now.Key() != c.was.Key()) }
+
+// format is that of a table, or empty if it has been lost.
+func (c *change) format() string {
+	if c.was.IsSingleFile() {
+		return c.was.Format
+	} else if c.schema != nil {
+		return c.schema.Declared().Format
+	} else if c.base != nil {
+		return c.base.Schema().Declared().Format
+	}
+	return ""
+}
+
 type reliance struct {
-	version *delta.Version
+	version lake.Version
 	against catalog.Changes
 }
 
@@ -64,36 +82,38 @@ func conflict(o *catalog.Object, what string) error {
 		WithDetail("Another transaction has %s %s %q.", what, o.Kind, o.Name).WithHint("The transaction might succeed if retried.")
 }
 
+func isConflict(err error) bool { return pgerr.From(err).Code == pgerr.SerializationFailure }
+
 // over returns the table that c, which may be nil, makes of a committed version.
-func (c *change) over(v *delta.Version) (*delta.Schema, []*delta.File, error) {
+func (c *change) over(v lake.Version) (lake.Schema, []lake.File, error) {
 	switch {
 	case c == nil:
-		return v.Schema, v.Files, nil
+		return v.Schema(), v.Files(), nil
 	case c.emptied:
 		return c.schema, c.added, nil
-	case (c.schema != nil || len(c.added) > 0) && !v.Schema.Same(c.base.Schema):
+	case (c.schema != nil || len(c.added) > 0) && !v.Schema().Same(c.base.Schema()):
 		return nil, nil, conflict(c.was, "changed the columns of")
 	}
-	files := slices.DeleteFunc(slices.Clone(v.Files), func(f *delta.File) bool { return c.removed[f.Key] })
-	if len(v.Files)-len(files) != len(c.removed) {
+	files := slices.DeleteFunc(slices.Clone(v.Files()), func(f lake.File) bool { return c.removed[f.Key()] })
+	if len(v.Files())-len(files) != len(c.removed) {
 		return nil, nil, conflict(c.was, "changed rows of")
 	}
-	return cmp.Or(c.schema, v.Schema), append(files, c.added...), nil
+	return cmp.Or(c.schema, v.Schema()), append(files, c.added...), nil
 }
 
 // checkReliances fails if latest differs, in a way that was relied on, from a version that the transaction read.
-func (c *change) checkReliances(latest *delta.Version) error {
+func (c *change) checkReliances(latest lake.Version) error {
 	for _, r := range c.relied {
 		if r.version == latest {
 			continue
 		}
-		now, kept := delta.KeysOf(latest.Files), 0
-		for _, f := range r.version.Files {
-			if now[f.Key] {
+		now, kept := lake.KeysOf(latest.Files()), 0
+		for _, f := range r.version.Files() {
+			if now[f.Key()] {
 				kept++
 			}
 		}
-		if r.against&catalog.Deletes != 0 && kept < len(r.version.Files) || r.against&catalog.Inserts != 0 && kept < len(latest.Files) {
+		if r.against&catalog.Deletes != 0 && kept < len(r.version.Files()) || r.against&catalog.Inserts != 0 && kept < len(latest.Files()) {
 			return conflict(c.was, "changed rows of")
 		}
 	}
@@ -101,8 +121,8 @@ func (c *change) checkReliances(latest *delta.Version) error {
 }
 
 // swapFiles records that some of the table's files give way to others.
-func (c *change) swapFiles(old, added []*delta.File, operation string) {
-	own, gone := delta.KeysOf(c.added), delta.KeysOf(old)
+func (c *change) swapFiles(old, added []lake.File, operation string) {
+	own, gone := lake.KeysOf(c.added), lake.KeysOf(old)
 	removed := map[string]bool{}
 	maps.Copy(removed, c.removed)
 	for key := range gone {
@@ -111,20 +131,15 @@ func (c *change) swapFiles(old, added []*delta.File, operation string) {
 		}
 	}
 	c.removed = removed
-	c.added = append(slices.DeleteFunc(slices.Clone(c.added), func(f *delta.File) bool { return gone[f.Key] }), added...)
+	c.added = append(slices.DeleteFunc(slices.Clone(c.added), func(f lake.File) bool { return gone[f.Key()] }), added...)
 	c.note(operation)
 }
 
 func (c *change) note(operation string) {
 	switch {
-	case c.operation == "" || c.emptied && operation == replacing:
+	case c.operation == "" || c.emptied && operation == lake.Replacement:
 		c.operation = operation
-	case c.operation != operation && c.operation != replacing && c.operation != creating:
+	case c.operation != operation && c.operation != lake.Replacement && c.operation != lake.Creation:
 		c.operation = "WRITE"
 	}
 }
-
-const (
-	creating  = "CREATE TABLE"
-	replacing = "REPLACE TABLE"
-)

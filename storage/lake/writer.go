@@ -1,32 +1,28 @@
-package delta
+package lake
 
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"path"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
-	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/parquet"
 )
 
 // WriterOptions say where and how a Writer works.
 type WriterOptions struct {
-	Store storage.WritableStore
-	Dir   string
+	Folder Place
+	// Placer, if set, is told of each file.
+	Placer *Placer
 	// FileRows bounds a file. It is DefaultFileRows if 0.
 	FileRows int
 	Threads  int
@@ -48,26 +44,25 @@ const (
 // partitions and row groups, and other threads encode and store those.
 type Writer struct {
 	WriterOptions
-	schema *Schema
+	layout *Layout
 	ctx    context.Context
 	cancel context.CancelFunc
 	tasks  *errgroup.Group
 
-	// stored has the fields of a data file, which are at the given positions in a row.
-	stored                   []types.Field
-	positions, partitionKeys []int
-	numbers                  *keys.Table // of the partitions; nil if there is only one
-	partitions               []*partition
-	buffered, open           int64
-	files                    []*outputFile
-	spare                    chan *vector.Batch // buffers that have been encoded
+	stored         []types.Field
+	ids            []int
+	numbers        *keys.Table // of the partitions; nil if there is only one
+	partitions     []*partition
+	buffered, open int64
+	files          []*outputFile
+	spare          chan *vector.Batch // buffers that have been encoded
 
 	chosen      vector.Batch
 	picked, cut *vector.Batch
 }
 
 type partition struct {
-	values map[string]*string
+	values []types.Value
 	dir    string
 	buffer *vector.Batch
 	file   *outputFile
@@ -79,25 +74,22 @@ type outputFile struct {
 	encoded sync.WaitGroup
 	rows    int
 	bytes   int64
-	done    *File
+	done    File
 }
 
 // NewWriter returns a writer, which must be closed.
-func NewWriter(ctx context.Context, schema *Schema, o WriterOptions) *Writer {
+func NewWriter(ctx context.Context, layout *Layout, o WriterOptions) *Writer {
 	o.FileRows, o.Pool = cmp.Or(o.FileRows, DefaultFileRows), o.Pool.Child("writing", 0)
-	w := &Writer{WriterOptions: o, schema: schema, spare: make(chan *vector.Batch, o.Threads+2)}
+	w := &Writer{WriterOptions: o, layout: layout, spare: make(chan *vector.Batch, o.Threads+2)}
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.tasks, w.ctx = errgroup.WithContext(ctx)
 	w.tasks.SetLimit(o.Threads + 1) // one may be waiting for the disk
 	var classes []types.Class
-	for i, f := range schema.Fields {
-		if !schema.columns[i].isPartition {
-			w.stored, w.positions = append(w.stored, types.Field{Name: f.Name, Type: portable(f.Type)}), append(w.positions, i)
-		}
+	for _, c := range layout.Columns {
+		w.stored, w.ids = append(w.stored, c.Field), append(w.ids, c.ID)
 	}
-	for _, name := range schema.PartitionBy {
-		i := slices.IndexFunc(schema.Fields, func(f types.Field) bool { return f.Name == name })
-		w.partitionKeys, classes = append(w.partitionKeys, i), append(classes, schema.Fields[i].Type.Class())
+	for _, key := range layout.Keys {
+		classes = append(classes, key.Class)
 	}
 	if classes != nil {
 		w.numbers = keys.NewTable(classes, o.Pool)
@@ -108,25 +100,32 @@ func NewWriter(ctx context.Context, schema *Schema, o WriterOptions) *Writer {
 	return w
 }
 
-func (w *Writer) choose(b *vector.Batch, positions []int) *vector.Batch {
+func (w *Writer) choose(b *vector.Batch) *vector.Batch {
 	w.chosen.Columns, w.chosen.Rows = w.chosen.Columns[:0], b.Rows
-	for _, position := range positions {
-		w.chosen.Columns = append(w.chosen.Columns, b.Columns[position])
+	for _, c := range w.layout.Columns {
+		w.chosen.Columns = append(w.chosen.Columns, b.Columns[c.Position])
 	}
 	return &w.chosen
 }
 
-// Write copies rows that have the schema's fields.
+// Write copies rows that have the table's fields.
 func (w *Writer) Write(b *vector.Batch) error {
 	switch {
 	case w.ctx.Err() != nil || b.Rows == 0:
 		return context.Cause(w.ctx)
 	case w.numbers == nil:
-		return w.add(w.partitions[0], w.choose(b, w.positions))
+		return w.add(w.partitions[0], w.choose(b))
 	}
-	numbers, err := w.numbers.Insert(w.choose(b, w.partitionKeys).Columns, b.Rows)
+	key := make([]*vector.Vector, len(w.layout.Keys))
+	for i, part := range w.layout.Keys {
+		var err error
+		if key[i], err = part.Of(b); err != nil {
+			return err
+		}
+	}
+	numbers, err := w.numbers.Insert(key, b.Rows)
 	for i := 0; err == nil && i < len(w.numbers.Fresh()); i++ {
-		err = w.addPartition(b, int(w.numbers.Fresh()[i]))
+		err = w.addPartition(key, int(w.numbers.Fresh()[i]))
 	}
 	if err != nil {
 		return err
@@ -134,7 +133,7 @@ func (w *Writer) Write(b *vector.Batch) error {
 	for row, number := range numbers {
 		w.partitions[number].rows = append(w.partitions[number].rows, uint32(row))
 	}
-	data := w.choose(b, w.positions)
+	data := w.choose(b)
 	for _, number := range numbers {
 		if p := w.partitions[number]; len(p.rows) > 0 {
 			w.picked.Gather(data, p.rows)
@@ -148,38 +147,14 @@ func (w *Writer) Write(b *vector.Batch) error {
 	return nil
 }
 
-// maxFolderName keeps a partition's folder within what file systems allow. The log has the whole value.
-const maxFolderName = 200
-
-func (w *Writer) addPartition(b *vector.Batch, row int) error {
-	p := &partition{values: map[string]*string{}}
-	for _, position := range w.partitionKeys {
-		f, shown := w.schema.Fields[position], "__HIVE_DEFAULT_PARTITION__"
-		p.values[f.Name] = nil
-		if value := b.Columns[position].Value(f.Type.Class(), row); !value.Null {
-			text := partitionText(f.Type, value)
-			if text == "" {
-				return pgerr.New(pgerr.InvalidParameterValue, "partition column %q cannot hold an empty string", f.Name).
-					WithDetail("Delta would read it back as NULL.")
-			}
-			p.values[f.Name], shown = &text, url.QueryEscape(text)
-		}
-		name := url.QueryEscape(f.Name) + "=" + shown
-		p.dir = path.Join(p.dir, strings.ReplaceAll(name[:min(len(name), maxFolderName)], "+", "_"))
+func (w *Writer) addPartition(key []*vector.Vector, row int) (err error) {
+	p := &partition{}
+	for i, part := range w.layout.Keys {
+		p.values = append(p.values, key[i].Value(part.Class, row))
 	}
+	p.dir, err = w.layout.folderOf(p.values)
 	w.partitions = append(w.partitions, p)
-	return nil
-}
-
-func partitionText(t types.Type, value types.Value) string {
-	switch text := codec.Format(t, value, utc); {
-	case t.Is(types.Bool):
-		return map[string]string{"t": "true", "f": "false"}[text]
-	case t.Is(types.Timestamptz) && strings.HasSuffix(text, "+00"):
-		return strings.Replace(strings.TrimSuffix(text, "+00"), " ", "T", 1) + "Z"
-	default:
-		return text
-	}
+	return err
 }
 
 func (w *Writer) add(p *partition, b *vector.Batch) error {
@@ -251,16 +226,19 @@ func (w *Writer) shed() {
 	}
 }
 
-func (w *Writer) run(task func() error) {
-	w.tasks.Go(func() (err error) {
+// guarded keeps a panic on another thread from ending the process.
+func guarded(task func() error) func() error {
+	return func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = pgerr.Internal("internal error: %v", cause)
 			}
 		}()
 		return task()
-	})
+	}
 }
+
+func (w *Writer) run(task func() error) { w.tasks.Go(guarded(task)) }
 
 func (w *Writer) endGroup(p *partition) {
 	if p.buffer == nil {
@@ -272,7 +250,7 @@ func (w *Writer) endGroup(p *partition) {
 	file.encoded.Add(1)
 	w.run(func() error {
 		defer file.encoded.Done()
-		encoded, err := parquet.Encode(w.stored, w.printed(rows))
+		encoded, err := parquet.Encode(w.stored, w.layout.printed(rows))
 		if w.numbers == nil { // partitions differ too much in size to share buffers
 			select {
 			case w.spare <- rows:
@@ -285,17 +263,6 @@ func (w *Writer) endGroup(p *partition) {
 		*group = encoded
 		return w.Pool.Reserve(int64(encoded.Size()))
 	})
-}
-
-// printed returns rows with text in the place of the types that Parquet lacks.
-func (w *Writer) printed(rows *vector.Batch) *vector.Batch {
-	out := &vector.Batch{Columns: slices.Clone(rows.Columns), Rows: rows.Rows}
-	for i, position := range w.positions {
-		if w.schema.columns[position].storedAsText {
-			out.Columns[i] = codec.Printed(w.schema.Fields[position].Type, rows.Columns[i], utc)
-		}
-	}
-	return out
 }
 
 func (w *Writer) endFile(p *partition) {
@@ -314,25 +281,28 @@ func (w *Writer) endFile(p *partition) {
 			groups = append(groups, *group)
 			defer w.Pool.Release(int64((*group).Size()))
 		}
-		content, err := parquet.Assemble(w.stored, groups)
+		content, err := parquet.Assemble(w.stored, groups, w.ids...)
 		if file.groups = nil; err != nil || w.ctx.Err() != nil {
 			return cmp.Or(err, context.Cause(w.ctx))
 		}
-		name := path.Join(p.dir, "ursusd-"+uuid.NewString()+".parquet")
-		add := &fileAction{
-			Path: strings.ReplaceAll(name, "%", "%25"), PartitionValues: p.values,
-			Modified: time.Now().UnixMilli(), Stats: summarize(w.stored, groups),
+		written := &Written{
+			Folder: w.Folder, Name: path.Join(p.dir, "ursusd-"+uuid.NewString()+".parquet"),
+			Size: content.Size(), Rows: int64(file.rows), Partition: p.values, Columns: w.layout.summarize(groups),
 		}
-		for _, piece := range content {
-			add.Size += int64(len(piece))
+		place := w.Folder.Join(written.Name)
+		if w.Placer != nil {
+			w.Placer.Need(place)
 		}
-		file.done = newFile(add, w.Dir)
-		return w.Store.Create(w.ctx, path.Join(w.Dir, name), content)
+		if err := place.Store.Create(w.ctx, place.Path, content); err != nil {
+			return err
+		}
+		file.done, err = w.layout.Describe(written)
+		return err
 	})
 }
 
 // Finish returns the files, in the order of their rows, once all are durable.
-func (w *Writer) Finish() (files []*File, err error) {
+func (w *Writer) Finish() (files []File, err error) {
 	for _, p := range w.partitions {
 		w.endFile(p)
 	}

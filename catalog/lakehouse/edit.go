@@ -1,4 +1,4 @@
-package folder
+package lakehouse
 
 import (
 	"cmp"
@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/journal"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
-	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // edit writes new rows as they come. When it finishes it writes again, without those rows, each file that loses any.
@@ -19,7 +20,9 @@ type edit struct {
 	ctx       context.Context
 	table     *catalog.Table
 	rows      *rows
-	inserted  *delta.Writer
+	layout    *lake.Layout
+	writing   lake.WriterOptions
+	inserted  *lake.Writer
 	deleted   storage.Deletions
 	operation string
 }
@@ -32,8 +35,8 @@ func (t *transaction) Edit(ctx context.Context, table *catalog.Table) (catalog.E
 }
 
 func (t *transaction) edit(ctx context.Context, table *catalog.Table) (*edit, error) {
-	r, isDelta := table.Source.(*rows)
-	if !isDelta {
+	r, versioned := table.Source.(*rows)
+	if !versioned {
 		return nil, errLoose(table.Object)
 	}
 	if r.base != nil {
@@ -42,15 +45,25 @@ func (t *transaction) edit(ctx context.Context, table *catalog.Table) (*edit, er
 		}
 	}
 	e := &edit{transaction: t, ctx: ctx, table: table, rows: r, deleted: storage.Deletions{}}
+	var err error
+	if e.layout, err = r.schema.Layout(); err != nil {
+		return nil, err
+	}
+	e.writing = lake.WriterOptions{FileRows: table.BatchSize, Threads: t.Threads, Pool: t.Pool}
+	if !t.links() && r.base != nil && table.Pinned == "" {
+		e.writing.Placer = &t.placer
+		e.writing.Folder, err = r.base.Folder(ctx)
+	} else {
+		e.writing.Folder, err = t.waitingFolder()
+	}
+	if err != nil {
+		return nil, err
+	}
 	e.inserted = e.newWriter()
 	return e, nil
 }
 
-func (e *edit) newWriter() *delta.Writer {
-	return delta.NewWriter(e.ctx, e.rows.schema, delta.WriterOptions{
-		Store: e.store, Dir: e.stagingFolder(), FileRows: e.table.BatchSize, Threads: e.Threads, Pool: e.Pool,
-	})
-}
+func (e *edit) newWriter() *lake.Writer { return lake.NewWriter(e.ctx, e.layout, e.writing) }
 
 func (e *edit) Insert(rows *vector.Batch) error { return e.inserted.Write(rows) }
 
@@ -59,12 +72,12 @@ func (e *edit) Delete(rowID int64) bool { return e.deleted.Add(rowID) }
 func (e *edit) Close() { e.inserted.Close() }
 
 func (e *edit) Finish() error {
-	var old []*delta.File
+	var old []lake.File
 	survivors := e.newWriter()
 	defer survivors.Close()
 	for _, part := range slices.Sorted(maps.Keys(e.deleted)) {
 		old = append(old, e.rows.files[part])
-		if err := e.copySurvivors(survivors, e.rows.files[part], e.deleted[part]); err != nil {
+		if err := lake.CopyRows(e.ctx, survivors, e.view.reading, e.rows.schema, e.rows.files[part], e.deleted[part]); err != nil {
 			return err
 		}
 	}
@@ -86,22 +99,11 @@ func (e *edit) Finish() error {
 	return nil
 }
 
-func (e *edit) copySurvivors(into *delta.Writer, file *delta.File, deleted vector.Bitmap) error {
-	segments, err := e.view.source(e.rows.schema, []*delta.File{file}).Segments(e.ctx, func(storage.Bounded) bool { return true })
-	for i := 0; err == nil && i < len(segments); i++ {
-		var rows *vector.Batch
-		if rows, err = (storage.Deletions{0: deleted}).Survivors(segments[i], len(e.rows.schema.Fields)); err == nil {
-			err = into.Write(rows)
-		}
-	}
-	return err
-}
-
 // smallFileBytes is the size from which a file is not worth merging, however few its rows.
 const smallFileBytes = 16 << 20
 
 func (t *transaction) Vacuum(ctx context.Context, table *catalog.Table) error {
-	if r, isDelta := table.Source.(*rows); !isDelta || r.base == nil {
+	if r, versioned := table.Source.(*rows); !versioned || r.base == nil || table.Pinned != "" {
 		return nil
 	}
 	e, err := t.edit(ctx, table)
@@ -111,7 +113,7 @@ func (t *transaction) Vacuum(ctx context.Context, table *catalog.Table) error {
 	defer e.Close()
 	small := map[string][]int{} // by partition
 	for part, f := range e.rows.files {
-		if f.Size < smallFileBytes && f.EstimatedRows() <= int64(cmp.Or(table.BatchSize, delta.DefaultFileRows)/2) {
+		if f.Bytes() < smallFileBytes && f.EstimatedRows() <= int64(cmp.Or(table.BatchSize, lake.DefaultFileRows)/2) {
 			small[f.Partition()] = append(small[f.Partition()], part)
 		}
 	}
@@ -120,7 +122,7 @@ func (t *transaction) Vacuum(ctx context.Context, table *catalog.Table) error {
 			e.deleted[parts[i]] = nil
 		}
 	}
-	e.operation = delta.Compaction
+	e.operation = lake.Compaction
 	if err := e.Finish(); err != nil {
 		return err
 	}
@@ -128,20 +130,10 @@ func (t *transaction) Vacuum(ctx context.Context, table *catalog.Table) error {
 }
 
 // sweep deletes a table's unneeded files, and what crashed transactions left.
-func (f *folder) sweep(ctx context.Context, dir string) error {
-	// With the lock held, no commit is between placing its files and naming them in the log.
-	w, err := f.journal.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer w.Unlock()
-	latest, err := f.log(dir).Latest(ctx, f.store, dir)
-	if latest == nil {
-		return err
-	}
+func (l *lakehouse) sweep(ctx context.Context, location string) error {
 	before := func(retention time.Duration) time.Time {
 		limit := time.Now().Add(-retention)
-		f.running.Range(func(_, start any) bool {
+		l.running.Range(func(_, start any) bool {
 			// The log's times are in milliseconds, and are taken before a commit is visible.
 			if needed := start.(time.Time).Add(-commitMargin); needed.Before(limit) {
 				limit = needed
@@ -150,12 +142,17 @@ func (f *folder) sweep(ctx context.Context, dir string) error {
 		})
 		return limit
 	}
-	f.deleteWhere(ctx, stagingDir, before(delta.DefaultRetention).After)
-	unneeded, err := latest.Unneeded(ctx, f.store, dir, before(latest.Retention()))
-	if err != nil {
-		return err
+	if l.Root != nil {
+		deleteWhere(ctx, lake.Place{Store: l.Root, Path: StagingDir}, before(lake.DefaultRetention).After)
 	}
-	return f.store.Delete(ctx, unneeded...)
+	// With a lock held, no commit is between placing its files and naming them. Elsewhere a file is spared while it is young.
+	return l.journal.Write(ctx, func(w *journal.Writer) error {
+		latest, err := l.Shelf.Table(location).Latest(ctx)
+		if latest == nil || slices.ContainsFunc(w.Sorted(), func(o *catalog.Object) bool { return o.Pinned != "" && o.Location == location }) {
+			return err
+		}
+		return latest.Sweep(ctx, before)
+	})
 }
 
 // commitMargin is more than a commit takes.

@@ -1,23 +1,23 @@
-package folder
+package lakehouse
 
 import (
 	"context"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/journal"
-	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/fileset"
 )
 
+// root is for a catalog that has a Root.
 func (v *view) root() *fileset.Root {
 	return &fileset.Root{
-		Reader: v.files, Writer: v.store, Cache: v.Cache, Pool: v.Pool, Threads: max(v.Threads, 1), Records: journal.Dir, Staging: stagingDir,
+		Reader: v.reading.Reader(v.Root), Writer: v.Root, Cache: v.Cache, Pool: v.Pool, Threads: max(v.Threads, 1), Records: journal.Dir, Staging: StagingDir,
 		IsTable: func(path string) bool { return v.state.ByLocation[path] != nil },
 	}
 }
 
 func (s *snapshot) Files(ctx context.Context, name, schema string) (*fileset.Root, error) {
-	if name != "" && name != s.Name() {
+	if s.Root == nil || name != "" && name != s.Name() {
 		return s.Alone.Files(ctx, name, schema)
 	}
 	return s.root(), nil
@@ -25,11 +25,12 @@ func (s *snapshot) Files(ctx context.Context, name, schema string) (*fileset.Roo
 
 // openLoose returns the table of the plain files at o's location, or nil if there are none.
 func (v *view) openLoose(ctx context.Context, o *catalog.Object) (_ *catalog.Table, err error) {
-	var source storage.Source
-	if source = v.loose[o.Location]; source == nil {
-		if source, err = v.root().OpenFound(ctx, o.Location, new(fileset.Options)); source == nil {
-			return nil, err
-		}
+	source := v.loose[o.Location]
+	if source == nil && v.Root != nil {
+		source, err = v.root().OpenFound(ctx, o.Location, new(fileset.Options))
+	}
+	if source == nil {
+		return nil, err
 	}
 	v.loose[o.Location], o.Columns = source, catalog.ColumnsOf(source.Fields())
 	return &catalog.Table{Catalog: v.Name(), Object: o, Fields: source.Fields(), Source: source, Bytes: fileset.Size(source)}, nil

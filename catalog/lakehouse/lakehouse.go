@@ -1,0 +1,91 @@
+// Package lakehouse makes a transactional catalog of anywhere that keeps tables: a Shelf.
+//
+// Tables are either found on the shelf or recorded in the journal, which also has
+// all that SQL defines and no table format keeps. Reading writes nothing.
+//
+// A transaction keeps its changes to itself, and its new tables' files in a staging
+// folder. At commit it works out the net effect on each location, so a table that
+// takes another's name becomes that one's next version, and other engines never miss it.
+package lakehouse
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
+)
+
+// StagingDir is where, in a Root, files wait for their commit.
+const StagingDir = journal.Dir + "/staging"
+
+// DefaultSchema exists on every shelf, whatever it lists.
+const DefaultSchema = "public"
+
+// Shelf is where a catalog's tables are. Each is at a location, which only the shelf interprets. It is safe for concurrent use.
+type Shelf interface {
+	journal.Tables
+	// Look returns what one snapshot finds.
+	Look(*lake.Reading) Listing
+	// NewSchema returns that of a new table. The shape's Format is empty for the shelf's own choice.
+	NewSchema(lake.Shape) (lake.Schema, error)
+	// Claim returns the location for a table of that name and format, and makes its schema if need be.
+	Claim(ctx context.Context, schema, name, format string) (location string, err error)
+	// CreateSchema does nothing if there is one.
+	CreateSchema(ctx context.Context, name string) error
+}
+
+// Listing is what is on a shelf. It belongs to one goroutine.
+type Listing interface {
+	Schemas(ctx context.Context) ([]string, error)
+	// Tables returns the locations that give each name in a schema, which need not exist.
+	Tables(ctx context.Context, schema string) (map[string][]string, error)
+	// Find is Tables for one name. It may return a location that turns out to have no table.
+	Find(ctx context.Context, schema, name string) ([]string, error)
+	// IsLoose reports whether one of those locations has plain files, and no table format.
+	IsLoose(ctx context.Context, location string) (bool, error)
+}
+
+// Options describe a catalog.
+type Options struct {
+	Name string
+	catalog.Resources
+	Shelf Shelf
+	// Root, if set, is a store that has the journal in journal.Dir, and in which locations are paths. Only then can a table be plain files.
+	Root storage.WritableStore
+	// Shared says that other engines drop and rename tables as a matter of course, so that one which is missing is no error.
+	Shared bool
+	// Escape, if set, returns the name under which the shelf lists a schema that was created through the catalog.
+	Escape func(schema string) string
+}
+
+type lakehouse struct {
+	Options
+	journal *journal.Journal
+	running sync.Map // the start of each *transaction that has read anything
+}
+
+// New reads nothing yet.
+func New(o Options) catalog.Catalog { return &lakehouse{Options: o, journal: journal.New(o.Shelf)} }
+
+func (l *lakehouse) Name() string { return l.Options.Name }
+
+func (l *lakehouse) Begin() catalog.Transaction { return &transaction{lakehouse: l} }
+
+// links reports whether files get from StagingDir to their tables at no cost. If not, those
+// of new tables wait on this machine, and the others go straight to their tables.
+func (l *lakehouse) links() bool { return l.Root != nil && !l.Shelf.IsDistant() }
+
+// Remembered keeps one value for each key, such as a shelf's Table for each location. The zero value is ready.
+type Remembered[T any] struct{ values sync.Map }
+
+// Get returns the key's value, which create makes the first time.
+func (r *Remembered[T]) Get(key string, create func() T) T {
+	value, known := r.values.Load(key)
+	if !known {
+		value, _ = r.values.LoadOrStore(key, create())
+	}
+	return value.(T)
+}

@@ -1,0 +1,226 @@
+package lakehouse
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
+)
+
+// snapshot is a view with a transaction's changes over it.
+type snapshot struct {
+	catalog.Alone
+	*view
+	changes changes
+	objects *journal.Objects
+	tables  map[catalog.Key]*catalog.Table
+	// found is the transaction's.
+	found  map[catalog.ID]*catalog.Object
+	closed bool
+}
+
+// rows is the Source of a table that has versions, with what an edit needs to know of it.
+type rows struct {
+	storage.Source
+	base   lake.Version
+	schema lake.Schema
+	files  []lake.File
+}
+
+func (s *snapshot) Objects() []*catalog.Object {
+	if all := s.objects.Sorted(); !s.Shared || !slices.ContainsFunc(all, s.isLost) {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(s.objects.Sorted()), s.isLost)
+}
+
+// isLost reports whether o is a table that another engine has taken away, or a part of one.
+func (s *snapshot) isLost(o *catalog.Object) bool {
+	id := wholeOf(o)
+	_, lost := s.lost.Load(id)
+	return lost && s.changes[id] == nil
+}
+
+// wholeOf returns the table that an index or a column's sequence belongs to, and for anything else its own ID.
+func wholeOf(o *catalog.Object) catalog.ID {
+	if o.IsPart() {
+		return o.Needs[0].ID
+	}
+	return o.ID
+}
+
+func (s *snapshot) Close() {
+	if !s.closed {
+		s.closed = true
+		s.release()
+	}
+}
+
+func (s *snapshot) Schemas(ctx context.Context) ([]string, error) {
+	listed, err := s.listing.Schemas(ctx)
+	names := map[string]bool{}
+	for _, name := range listed {
+		names[name] = true
+	}
+	for _, o := range s.state.Sorted() {
+		if o.Kind == catalog.KindSchema && s.Escape != nil {
+			delete(names, s.Escape(o.Name))
+		}
+	}
+	for _, c := range s.changes {
+		if c.was.Kind == catalog.KindSchema {
+			delete(names, c.was.Name)
+		}
+	}
+	for _, o := range s.objects.Sorted() {
+		if o.Kind == catalog.KindSchema {
+			names[o.Name] = true
+		}
+	}
+	names[DefaultSchema] = true
+	return slices.Sorted(maps.Keys(names)), err
+}
+
+// isSpokenFor reports whether a location is a recorded table's, or one that the transaction has dropped or renamed.
+func (s *snapshot) isSpokenFor(location string) bool {
+	for _, c := range s.changes {
+		if c.redefined && c.was.Location == location && c.was.Pinned == "" {
+			return true
+		}
+	}
+	return s.state.ByLocation[location] != nil
+}
+
+func (s *snapshot) Tables(ctx context.Context, schema string) (names []string, err error) {
+	found, err := s.listing.Tables(ctx, schema)
+	for name, locations := range found {
+		if slices.ContainsFunc(locations, func(location string) bool { return !s.isSpokenFor(location) }) {
+			names = append(names, name)
+		}
+	}
+	for _, o := range s.objects.Sorted() {
+		if o.Schema != schema || !o.Kind.IsReadable() {
+			continue
+		}
+		if s.Shared && err == nil && o.Kind.HasRows() && found[o.Name] == nil && s.changes[o.ID] == nil && o.Pinned == "" {
+			// A listing may lag, or leave out what it may not show.
+			if version, err := s.version(ctx, o); version == nil && err == nil {
+				s.lost.Store(o.ID, true)
+				continue
+			}
+		}
+		names = append(names, o.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+func (s *snapshot) Table(ctx context.Context, schema, name string) (t *catalog.Table, err error) {
+	key := catalog.Key{Schema: schema, Name: name}
+	if t, known := s.tables[key]; known {
+		return t, nil
+	}
+	switch o := s.objects.ByKey[key]; {
+	case o == nil:
+		t, err = s.find(ctx, schema, name)
+	case o.IsSingleFile():
+		t, err = s.openSingle(ctx, o)
+	case o.Kind == catalog.KindView || o.Kind == catalog.KindForeignTable:
+		t = &catalog.Table{Catalog: s.Name(), Object: o, Fields: o.Fields()}
+	case o.Kind.HasRows():
+		if t, err = s.open(ctx, o, true); t == nil && err == nil && s.Shared {
+			s.lost.Store(o.ID, true)
+		} else if t == nil && err == nil {
+			err = pgerr.New(pgerr.UndefinedTable, `relation "%s" has lost its folder, %q`, name, o.Location).WithHint("Restore the folder, or drop the table.")
+		}
+	}
+	if err == nil {
+		s.tables[key] = t
+	}
+	return t, err
+}
+
+// find looks on the shelf for a table that has no record.
+func (s *snapshot) find(ctx context.Context, schema, name string) (*catalog.Table, error) {
+	locations, err := s.listing.Find(ctx, schema, name)
+	switch locations = slices.DeleteFunc(slices.Clone(locations), s.isSpokenFor); {
+	case len(locations) == 0:
+		return nil, err
+	case len(locations) > 1:
+		return nil, pgerr.New(pgerr.AmbiguousAlias, "table name %q is ambiguous", name).
+			WithDetail("Both %q and %q give it.", locations[0], locations[1]).WithHint("Rename one of them.")
+	}
+	o := &catalog.Object{ID: catalog.FoundID(schema, name), Kind: catalog.KindTable, Schema: schema, Name: name, Location: locations[0]}
+	for s.objects.ByID[o.ID] != nil {
+		o.ID++
+	}
+	var t *catalog.Table
+	isLoose, err := s.listing.IsLoose(ctx, o.Location)
+	if err == nil && isLoose {
+		t, err = s.openLoose(ctx, o)
+	} else if err == nil {
+		t, err = s.open(ctx, o, false)
+	}
+	if t != nil {
+		s.found[o.ID] = t.Object
+	}
+	return t, err
+}
+
+func (s *snapshot) open(ctx context.Context, o *catalog.Object, recorded bool) (_ *catalog.Table, err error) {
+	t, r := &catalog.Table{Catalog: s.Name()}, &rows{}
+	if o.Location != "" {
+		if r.base, err = s.version(ctx, o); r.base == nil {
+			return nil, err
+		}
+		t.History = history{s.reading, r.base}
+	}
+	if r.schema, r.files, err = s.changes[o.ID].over(r.base); err != nil {
+		return nil, err
+	}
+	r.Source = lake.NewSource(s.reading, r.schema, r.files)
+	t.Object, t.Fields, t.Source, t.WithRowIDs = withShape(*o, r.schema.Declared()), r.Fields(), r, storage.WithRowIDs(r)
+	for _, f := range r.files {
+		t.Bytes += f.Bytes()
+	}
+	if !recorded {
+		comments := r.base.Comments()
+		t.Comment = comments.Table
+		for i, c := range t.Columns {
+			t.Columns[i].Comment = comments.Columns[c.Name]
+		}
+	}
+	return t, nil
+}
+
+// withShape gives o the columns that its latest version has, since another engine may have changed them.
+func withShape(o catalog.Object, shape *lake.Shape) *catalog.Object {
+	recorded := o.Columns
+	o.Columns, o.Format, o.PartitionBy, o.PartitionUsing = catalog.ColumnsOf(shape.Fields), shape.Format, shape.PartitionBy, shape.PartitionUsing
+	for i := range o.Columns {
+		o.Columns[i].Default = shape.Defaults[o.Columns[i].Name]
+		if at := slices.IndexFunc(recorded, func(c catalog.Column) bool { return c.Name == o.Columns[i].Name }); at >= 0 {
+			o.Columns[i].ColumnDefinition = recorded[at].ColumnDefinition
+		}
+	}
+	return &o
+}
+
+func shapeOf(o *catalog.Object) lake.Shape {
+	return lake.Shape{Format: o.Format, Fields: o.Fields(), PartitionBy: o.PartitionBy, PartitionUsing: o.PartitionUsing}
+}
+
+func commentsOf(o *catalog.Object) *lake.Comments {
+	comments := &lake.Comments{Table: o.Comment, Columns: map[string]string{}}
+	for _, c := range o.Columns {
+		if c.Comment != "" {
+			comments.Columns[c.Name] = c.Comment
+		}
+	}
+	return comments
+}

@@ -1,0 +1,230 @@
+package lakehouse
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage/lake"
+	"github.com/ursusd/ursusd/storage/local"
+)
+
+type transaction struct {
+	*lakehouse
+	view    *view
+	changes changes // never changed in place
+	// found has the tables without a record that it has opened.
+	found map[catalog.ID]*catalog.Object
+	// staging is its folder in the catalog's Root, and scratch one on this machine. Each is empty until needed.
+	staging, scratch string
+	placer           lake.Placer
+}
+
+func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapshot, error) {
+	if fresh || t.view == nil {
+		t.running.LoadOrStore(t, time.Now())
+		v, err := t.newView(ctx)
+		if err != nil {
+			return nil, err
+		}
+		t.view.release()
+		if t.view = v; t.found == nil {
+			t.found = map[catalog.ID]*catalog.Object{}
+		}
+	}
+	return &snapshot{
+		Alone: catalog.Alone(t.Name()), view: t.view.retain(), changes: t.changes, objects: t.view.state.With(t.changes.definitions()),
+		tables: map[catalog.Key]*catalog.Table{}, found: t.found,
+	}, nil
+}
+
+func (t *transaction) Mark() catalog.Savepoint { return t.changes }
+
+func (t *transaction) Restore(point catalog.Savepoint) { t.changes = point.(changes) }
+
+// touch returns a copy of the change to o, which takes the place of the earlier one.
+func (t *transaction) touch(o *catalog.Object, base lake.Version) *change {
+	c := &change{was: o, recorded: t.view.state.ByID[o.ID], base: base}
+	if earlier := t.changes[o.ID]; earlier != nil {
+		*c = *earlier
+	} else if c.recorded != nil {
+		c.was = c.recorded
+	}
+	all := changes{}
+	maps.Copy(all, t.changes)
+	all[o.ID], t.changes = c, all
+	return c
+}
+
+// touchObject is touch for a change of definition. It records the schema that a table leaves, which would go with its last folder.
+func (t *transaction) touchObject(ctx context.Context, o *catalog.Object) (*change, error) {
+	if !o.Kind.HasRows() || o.Location == "" || o.IsSingleFile() {
+		return t.touch(o, nil), nil
+	}
+	base, err := t.view.version(ctx, o)
+	switch {
+	case err != nil && o.Pinned == "": // a past version that has expired can still be dropped
+		return nil, err
+	case base == nil && t.view.state.ByID[o.ID] == nil:
+		return nil, errLoose(o)
+	}
+	if t.view.state.ByID[o.ID] == nil {
+		o = cmp.Or(t.found[o.ID], o) // whatever the caller has made of it
+	}
+	c := t.touch(o, base)
+	t.recordSchema(c.was.Schema)
+	return c, nil
+}
+
+func (t *transaction) recordSchema(name string) {
+	schema := &catalog.Object{ID: catalog.FoundID("", name), Kind: catalog.KindSchema, Name: name}
+	known := t.view.state.ByKey[schema.Key()] != nil || t.view.state.ByID[schema.ID] != nil ||
+		slices.ContainsFunc(t.changes.sorted(), func(c *change) bool {
+			return c.was.Key() == schema.Key() || c.now != nil && c.now.Key() == schema.Key()
+		})
+	if !known && name != DefaultSchema && name != "" {
+		c := t.touch(schema, nil)
+		c.redefined, c.now = true, schema
+	}
+}
+
+func errLoose(o *catalog.Object) error {
+	return pgerr.Unsupported("changing a table of plain files, as %q is,", o.Name).WithHint("Copy it to a Delta table with CREATE TABLE AS.")
+}
+
+func (t *transaction) Put(ctx context.Context, o catalog.Object) (*catalog.Object, error) {
+	return t.define(ctx, &o, o.ID == 0)
+}
+
+func (t *transaction) Replace(ctx context.Context, o catalog.Object) (*catalog.Object, error) {
+	return t.define(ctx, &o, true)
+}
+
+func (t *transaction) define(ctx context.Context, o *catalog.Object, empty bool) (*catalog.Object, error) {
+	operation, revives := lake.Replacement, false
+	if o.ID == 0 {
+		o.Location, o.Pinned, operation = "", "", lake.Creation
+		o.ID, revives = t.newID(o)
+	}
+	c, err := t.touchObject(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	before := cmp.Or(c.now, c.was)
+	c.redefined, c.now, c.revives = true, o, c.revives || revives
+	t.recordSchema(o.Schema)
+	if !o.Kind.HasRows() {
+		return o, nil
+	} else if o.IsSingleFile() && t.Root != nil {
+		return o, defineSingle(c, before, empty)
+	}
+	earlier := c.schema
+	if earlier == nil && c.base != nil {
+		earlier = c.base.Schema()
+	}
+	var schema lake.Schema
+	switch {
+	case !empty && earlier == nil:
+		return o, nil
+	case !empty:
+		if schema, err = earlier.Evolve(o.Fields()); err != nil || schema == earlier {
+			return o, err
+		}
+		operation = "CHANGE COLUMNS"
+	case earlier == nil:
+		schema, err = t.Shelf.NewSchema(shapeOf(o))
+	default:
+		schema, err = earlier.Redeclare(shapeOf(o))
+	}
+	if c.schema = schema; empty {
+		c.emptied, c.added, c.removed = true, nil, nil
+	}
+	c.note(operation)
+	return o, err
+}
+
+// newID returns the ID for a new object. A table takes over that of a lost one, whose views then read it, and whose parts go.
+func (t *transaction) newID(o *catalog.Object) (_ catalog.ID, revives bool) {
+	if old := t.view.state.ByKey[o.Key()]; old != nil && t.changes[old.ID] == nil {
+		_, revives = t.view.lost.Load(old.ID)
+		for _, part := range t.view.state.Sorted() {
+			if revives && wholeOf(part) == old.ID && (part != old || !o.Kind.HasRows()) {
+				t.touch(part, nil).redefined = true
+			}
+		}
+		if revives && o.Kind.HasRows() {
+			return old.ID, true
+		}
+	}
+	return catalog.NewID(func(id catalog.ID) bool { return t.changes[id] != nil || t.view.state.ByID[id] != nil }), false
+}
+
+func (t *transaction) Drop(ctx context.Context, o *catalog.Object) error {
+	c, err := t.touchObject(ctx, o)
+	if err == nil {
+		c.redefined, c.now = true, nil
+	}
+	return err
+}
+
+func (t *transaction) Rely(table *catalog.Table, against catalog.Changes) {
+	t.relyOnSingle(table)
+	if r, versioned := table.Source.(*rows); versioned && r.base != nil {
+		if c := t.touch(table.Object, r.base); !slices.Contains(c.relied, reliance{r.base, against}) {
+			c.relied = append(slices.Clip(c.relied), reliance{r.base, against})
+		}
+	}
+}
+
+func (t *transaction) stagingFolder() lake.Place {
+	if t.staging == "" {
+		t.staging = path.Join(StagingDir, uuid.NewString())
+	}
+	return lake.Place{Store: t.Root, Path: t.staging}
+}
+
+// waitingFolder is for the files of a table whose own folder is not known yet.
+func (t *transaction) waitingFolder() (_ lake.Place, err error) {
+	if t.links() {
+		return t.stagingFolder(), nil
+	} else if t.scratch == "" {
+		if t.scratch, err = os.MkdirTemp("", "ursusd-staging-"); err != nil {
+			return lake.Place{}, pgerr.New(pgerr.IOError, "could not make a folder for the new table's files: %v", err)
+		}
+	}
+	return lake.Place{Store: &local.Store{Root: t.scratch}, Path: "files"}, nil
+}
+
+// Rollback leaves, if it fails, only garbage for VACUUM.
+func (t *transaction) Rollback() {
+	t.placer.Reset()
+	t.placer.Clean(context.Background())
+	if t.scratch != "" {
+		_ = os.RemoveAll(t.scratch)
+	}
+	if t.staging != "" {
+		deleteWhere(context.Background(), t.stagingFolder(), func(time.Time) bool { return true })
+	}
+	t.view.release()
+	t.running.Delete(t)
+	*t = transaction{lakehouse: t.lakehouse}
+}
+
+func deleteWhere(ctx context.Context, dir lake.Place, old func(modified time.Time) bool) {
+	entries, _ := dir.Store.Walk(ctx, dir.Path)
+	var names []string
+	for _, e := range entries {
+		if old(e.Modified) {
+			names = append(names, e.Path)
+		}
+	}
+	_ = dir.Store.Delete(ctx, names...)
+}

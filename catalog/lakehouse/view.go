@@ -1,0 +1,106 @@
+package lakehouse
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
+)
+
+// view is what was committed at one moment. It reads each table when first asked, as of that moment.
+type view struct {
+	*lakehouse
+	listing  Listing
+	state    *journal.State
+	reading  *lake.Reading
+	versions map[address]lake.Version
+	loose    map[string]storage.Source
+	// lost marks the recorded tables that have been found missing from a shared shelf.
+	lost  sync.Map
+	users atomic.Int32
+}
+
+// address is where a table's rows are.
+type address struct{ location, pinned string }
+
+func (l *lakehouse) newView(ctx context.Context) (_ *view, err error) {
+	v := &view{lakehouse: l, reading: &lake.Reading{Cache: l.Cache}, versions: map[address]lake.Version{}, loose: map[string]storage.Source{}}
+	v.listing = l.Shelf.Look(v.reading)
+	var listed sync.WaitGroup
+	if l.Shelf.IsDistant() { // every statement asks for the schemas, and will meet any error then
+		listed.Go(func() { _, _ = v.listing.Schemas(ctx) })
+	}
+	v.state, err = l.journal.Current(ctx)
+	if listed.Wait(); err != nil {
+		v.reading.Close()
+		return nil, err
+	}
+	return v.retain(), nil
+}
+
+func (v *view) retain() *view {
+	v.users.Add(1)
+	return v
+}
+
+func (v *view) release() {
+	if v != nil && v.users.Add(-1) == 0 {
+		v.reading.Close()
+	}
+}
+
+// version returns the committed rows of a table that has a location, or nil if there were none.
+func (v *view) version(ctx context.Context, o *catalog.Object) (version lake.Version, err error) {
+	at, table := address{o.Location, o.Pinned}, v.Shelf.Table(o.Location)
+	if known, ok := v.versions[at]; ok {
+		return known, nil
+	} else if o.Pinned != "" {
+		version, err = table.AsOf(ctx, o.Pinned)
+	} else {
+		version, err = v.current(ctx, table, o.Location)
+	}
+	if err == nil {
+		v.versions[at] = version
+	}
+	return version, err
+}
+
+func (v *view) current(ctx context.Context, table lake.Table, location string) (lake.Version, error) {
+	latest, readErr := table.Latest(ctx)
+	if _, err := v.journal.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	switch mark, limited, err := v.state.Ceiling(location); {
+	case err != nil || limited && mark == "":
+		return nil, err
+	case limited && latest != nil && latest.Mark() != mark:
+		return table.AsOf(ctx, mark)
+	}
+	return latest, readErr
+}
+
+type history struct {
+	reading *lake.Reading
+	latest  lake.Version
+}
+
+func (h history) Versions(ctx context.Context) ([]catalog.Version, error) {
+	records, err := h.latest.History(ctx)
+	versions := make([]catalog.Version, len(records))
+	for i, record := range records {
+		versions[i] = catalog.Version(record)
+	}
+	return versions, err
+}
+
+func (h history) At(ctx context.Context, number int64) (storage.Source, error) {
+	version, err := h.latest.At(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	return lake.NewSource(h.reading, version.Schema(), version.Files()), nil
+}

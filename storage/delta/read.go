@@ -1,0 +1,71 @@
+package delta
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
+	"github.com/ursusd/ursusd/storage/parquet"
+)
+
+// open opens one of f's paths. The size is 0 if the log does not have it.
+func (f *file) open(r *lake.Reading, relative string, size int64) (storage.Object, error) {
+	name, err := within(f.home.Path, relative)
+	if err != nil {
+		return nil, err
+	}
+	return r.Open(lake.Place{Store: f.home.Store, Path: name}, size, strconv.FormatInt(f.Modified, 10))
+}
+
+// Open implements lake.Schema.
+func (s *Schema) Open(r *lake.Reading, listed lake.File) (*lake.Opened, error) {
+	f := listed.(*file)
+	object, err := f.open(r, unescape(f.Path), f.Size)
+	if err != nil {
+		return nil, err
+	}
+	data, err := parquet.Open(object, r.Cache)
+	if err != nil {
+		return nil, err
+	}
+	data.Renames = map[int]map[string]string{}
+	origins := make([]storage.Origin, len(s.columns))
+	for i, c := range s.columns {
+		origins[i] = storage.Origin{Field: -1, Constant: types.Null, AsText: c.storedAsText}
+		if c.isPartition {
+			origins[i].Constant, err = f.partitionValue(c, s.Fields[i].Type)
+		} else {
+			origins[i].Field, err = c.findIn(data)
+			data.Renames[origins[i].Field] = c.logicalNames
+		}
+		if err != nil {
+			return nil, pgerr.From(err).WithDetail("In column %q of %q.", s.Fields[i].Name, object.Name())
+		}
+	}
+	opened := &lake.Opened{Source: r.Adapt(object, data, s.Fields, origins)}
+	if f.DeletionVector != nil {
+		opened.Deleted = func() (vector.Bitmap, error) { return f.deletedRows(r, data.Rows()) }
+	}
+	return opened, nil
+}
+
+// findIn returns the column's position in a data file, or -1 if the file was written without it.
+func (c column) findIn(file *parquet.File) (int, error) {
+	if c.id == 0 {
+		return slices.IndexFunc(file.Fields(), func(f types.Field) bool { return strings.EqualFold(f.Name, c.physicalName) }), nil
+	}
+	for i := range file.Fields() {
+		switch file.FieldID(i) {
+		case c.id:
+			return i, nil
+		case 0:
+			return 0, corrupt("its columns are mapped by id, and a data file has none")
+		}
+	}
+	return -1, nil
+}

@@ -1,0 +1,104 @@
+package lake
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage/parquet"
+)
+
+// Layout says how a format wants rows in its files.
+type Layout struct {
+	Columns []Column
+	// Keys are what the rows are partitioned by.
+	Keys []Key
+	// Describe makes a File of one that has been written. It is called on several threads.
+	Describe func(*Written) (File, error)
+}
+
+// Column is a column of a data file.
+type Column struct {
+	types.Field
+	// ID is its number in the file, or 0, and Position its place in a row.
+	ID, Position int
+	// Printed, unless zero, is the type that the rows have, whose text form is stored.
+	Printed types.Type
+}
+
+// Key is a part of a partition key.
+type Key struct {
+	Name  string
+	Class types.Class
+	// Of computes it for some rows.
+	Of func(*vector.Batch) (*vector.Vector, error)
+	// Show spells a value other than NULL for a folder's name, or refuses it.
+	Show func(types.Value) (string, error)
+}
+
+// Written is a data file that is now durable.
+type Written struct {
+	// Name is its path from Folder.
+	Folder     Place
+	Name       string
+	Size, Rows int64
+	Partition  []types.Value
+	// Columns has Min and Max only where they enclose every value.
+	Columns []parquet.Summary
+}
+
+// maxFolderName keeps a partition's folder within what file systems allow. The table's metadata has the whole value.
+const maxFolderName = 200
+
+func (l *Layout) folderOf(values []types.Value) (dir string, err error) {
+	for i, key := range l.Keys {
+		shown := "__HIVE_DEFAULT_PARTITION__"
+		if !values[i].Null {
+			if shown, err = key.Show(values[i]); err != nil {
+				return "", err
+			}
+		}
+		name := url.QueryEscape(key.Name) + "=" + url.QueryEscape(shown)
+		dir = path.Join(dir, strings.ReplaceAll(name[:min(len(name), maxFolderName)], "+", "_"))
+	}
+	return dir, nil
+}
+
+// printed returns a file's rows with text in the place of the types that Parquet lacks.
+func (l *Layout) printed(rows *vector.Batch) *vector.Batch {
+	out := &vector.Batch{Columns: slices.Clone(rows.Columns), Rows: rows.Rows}
+	for i, c := range l.Columns {
+		if c.Printed.OID != 0 {
+			out.Columns[i] = codec.Printed(c.Printed, rows.Columns[i], fn.DefaultEnv())
+		}
+	}
+	return out
+}
+
+func (l *Layout) summarize(groups []*parquet.Group) []parquet.Summary {
+	summaries := make([]parquet.Summary, len(l.Columns))
+	for i, column := range l.Columns {
+		class, known := column.Type.Class(), true
+		all := parquet.Summary{Min: types.Null, Max: types.Null}
+		for _, g := range groups {
+			c := g.Columns[i]
+			all.Nulls, known = all.Nulls+c.Nulls, known && (!c.Min.Null || c.Nulls == g.Rows)
+			if !c.Min.Null && (all.Min.Null || c.Min.Compare(class, all.Min) < 0) {
+				all.Min = c.Min
+			}
+			if !c.Max.Null && (all.Max.Null || c.Max.Compare(class, all.Max) > 0) {
+				all.Max = c.Max
+			}
+		}
+		if !known {
+			all.Min, all.Max = types.Null, types.Null
+		}
+		summaries[i] = all
+	}
+	return summaries
+}

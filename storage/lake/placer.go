@@ -1,0 +1,104 @@
+package lake
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/ursusd/ursusd/storage"
+)
+
+// Placer puts a transaction's files in their tables' folders, once however often its commit is
+// prepared, and knows which of them to delete if the commit does not come about. The zero value is ready.
+type Placer struct {
+	mu sync.Mutex
+	// placed has the files that are the transaction's alone, and whether the latest attempt needs each.
+	placed map[Place]bool
+}
+
+// Need notes a file that the commit will name and that nothing else does, and reports whether it has been noted before.
+func (p *Placer) Need(file Place) (known bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.placed == nil {
+		p.placed = map[Place]bool{}
+	}
+	_, known = p.placed[file]
+	p.placed[file] = true
+	return known
+}
+
+// Create writes a file that the commit will name.
+func (p *Placer) Create(ctx context.Context, file Place, data []byte) error {
+	p.Need(file)
+	return file.Store.Create(ctx, file.Path, storage.Content{data})
+}
+
+// Copy is a file on its way to a table.
+type Copy struct {
+	From storage.Object
+	To   Place
+	// New says that the transaction wrote it, so that no version of any table can have a file of that name.
+	New bool
+}
+
+// Copy makes those of the copies that it has not made before. They are all in one store.
+func (p *Placer) Copy(ctx context.Context, copies []Copy) error {
+	var from []storage.Object
+	var to []string
+	for _, c := range copies {
+		if !c.New || !p.Need(c.To) {
+			from, to = append(from, c.From), append(to, c.To.Path)
+		}
+	}
+	if len(from) == 0 {
+		return nil
+	}
+	return copies[0].To.Store.Copy(ctx, from, to)
+}
+
+// Reset begins another attempt, which needs no file yet.
+func (p *Placer) Reset() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for file := range p.placed {
+		p.placed[file] = false
+	}
+}
+
+// Clean deletes the files that the latest attempt does not need. What it leaves is only garbage, for VACUUM.
+func (p *Placer) Clean(ctx context.Context) {
+	var unneeded []Place
+	for file, needed := range p.placed {
+		if !needed {
+			unneeded = append(unneeded, file)
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	_ = Delete(ctx, unneeded)
+	p.placed = nil
+}
+
+// Delete removes files from whichever stores they are in.
+func Delete(ctx context.Context, files []Place) error {
+	byStore := map[storage.WritableStore][]string{}
+	for _, f := range files {
+		byStore[f.Store] = append(byStore[f.Store], f.Path)
+	}
+	for store, paths := range byStore {
+		if err := store.Delete(ctx, paths...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// orphanAge is more than another process's transaction takes from placing a file in a distant store to committing it.
+const orphanAge = 24 * time.Hour
+
+// IsOrphan reports whether a file that no version names is one of ours, and older than since.
+func IsOrphan(store storage.Store, e storage.Entry, since time.Time) bool {
+	_, distant := store.(storage.Distant)
+	return IsOurs(e.Path) && e.Modified.Before(since) && (!distant || time.Since(e.Modified) > orphanAge)
+}

@@ -1,0 +1,208 @@
+package lake
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/cache"
+	"github.com/ursusd/ursusd/storage/parquet"
+)
+
+// Reading is how one snapshot opens files, in whatever store. It is safe for concurrent use.
+type Reading struct {
+	Cache *cache.Cache
+
+	mu       sync.Mutex
+	readers  map[storage.WritableStore]storage.Store
+	releases []func()
+}
+
+// Reader returns a store's reader for this snapshot.
+func (r *Reading) Reader(store storage.WritableStore) storage.Store {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.readers[store] == nil {
+		if r.readers == nil {
+			r.readers = map[storage.WritableStore]storage.Store{}
+		}
+		reader, release := store.Reader()
+		r.readers[store], r.releases = reader, append(r.releases, release)
+	}
+	return r.readers[store]
+}
+
+// Open opens a file that is never written over. If its size is not 0, stamp tells it from another that has had its name.
+func (r *Reading) Open(file Place, size int64, stamp string) (storage.Object, error) {
+	// A statement's own context ends its reads: the file may serve several.
+	ctx, reader := context.Background(), r.Reader(file.Store)
+	if distant, ok := reader.(storage.Distant); ok && size > 0 {
+		return distant.OpenKnown(ctx, file.Path, size, stamp), nil
+	}
+	return reader.Open(ctx, file.Path)
+}
+
+// Close lets go of every file.
+func (r *Reading) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, release := range r.releases {
+		release()
+	}
+	r.releases = nil
+}
+
+// Opened is a data file with its table's fields.
+type Opened struct {
+	storage.Source
+	// Deleted marks those of all its rows that are no longer in the table. It is nil if there are none.
+	Deleted func() (vector.Bitmap, error)
+}
+
+// Adapt is storage.Adapt, with the converted columns cached.
+func (r *Reading) Adapt(object storage.Object, file *parquet.File, fields []types.Field, origins []storage.Origin) storage.Source {
+	return storage.Adapt(file, fields, origins, func(segment, field int, convert func() (*vector.Vector, error)) (*vector.Vector, error) {
+		key := cache.Key{File: object.Identity(), Segment: segment, Column: origins[field].Field, Variant: fields[field].Type.Format()}
+		return r.Cache.Converted(key, convert)
+	})
+}
+
+// source is one statement's view of some files.
+type source struct {
+	reading *Reading
+	schema  Schema
+	files   []File
+	opened  sync.Map // File to *Opened
+}
+
+// NewSource returns the rows of files. Its segments are storage.Numbered, with a file for each part.
+func NewSource(r *Reading, schema Schema, files []File) storage.Source {
+	return &source{reading: r, schema: schema, files: files}
+}
+
+func (s *source) Fields() []types.Field { return s.schema.Declared().Fields }
+
+func (s *source) Rows() (rows int64) {
+	for _, f := range s.files {
+		rows += f.EstimatedRows()
+	}
+	return rows
+}
+
+// inFlight is how many files are opened at once, which matters where each takes a request.
+const inFlight = 32
+
+// open opens the files that have these numbers.
+func (s *source) open(ctx context.Context, parts []int) ([]*Opened, error) {
+	all := make([]*Opened, len(parts))
+	tasks, each := errgroup.WithContext(ctx)
+	tasks.SetLimit(inFlight)
+	for i, part := range parts {
+		if known, ok := s.opened.Load(s.files[part]); ok {
+			all[i] = known.(*Opened)
+			continue
+		}
+		open := guarded(func() (err error) {
+			if err = context.Cause(each); err == nil {
+				all[i], err = s.schema.Open(s.reading, s.files[part])
+			}
+			if err == nil {
+				s.opened.Store(s.files[part], all[i])
+			}
+			return err
+		})
+		if len(parts) == 1 {
+			defer func() { _ = tasks.Wait() }() // it only frees the context
+			return all, open()
+		}
+		tasks.Go(open)
+	}
+	return all, tasks.Wait()
+}
+
+func (s *source) Estimate(field int) storage.Estimate {
+	sample := storage.Sampled(len(s.files))
+	opened, err := s.open(context.Background(), sample)
+	return storage.Sample(s, field, len(s.files), func(part int) (storage.Source, error) {
+		if err != nil {
+			return nil, err // the scan will report it
+		}
+		return opened[slices.Index(sample, part)], nil
+	})
+}
+
+// unopened is what a version alone tells of a file.
+type unopened struct {
+	file   File
+	schema Schema
+}
+
+func (u unopened) Bounds(field int) storage.Bounds { return u.schema.Bounds(u.file, field) }
+
+func (s *source) Segments(ctx context.Context, wanted func(storage.Bounded) bool) (segments []storage.Segment, err error) {
+	var parts []int
+	for part, f := range s.files {
+		if wanted(unopened{f, s.schema}) {
+			parts = append(parts, part)
+		}
+	}
+	opened, err := s.open(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range opened {
+		groups, err := file.Segments(ctx, wanted)
+		if err != nil {
+			return nil, err
+		}
+		segments = append(segments, file.number(groups, parts[i])...)
+	}
+	return segments, nil
+}
+
+// rowGroup is a segment of one of a table's files.
+type rowGroup struct {
+	storage.Segment
+	firstRowID int64
+	deleted    func() (vector.Bitmap, error)
+}
+
+func (g rowGroup) FirstRowID() int64 { return g.firstRowID }
+
+func (g rowGroup) Deleted() (vector.Bitmap, error) { return g.deleted() }
+
+// number gives all the row groups of a file their places in it, and their deletions.
+func (o *Opened) number(groups []storage.Segment, part int) []storage.Segment {
+	ofFile, next := sync.OnceValues(o.Deleted), 0
+	for i, group := range groups {
+		first, deleted := next, group.Deleted
+		if next += group.Rows(); o.Deleted != nil {
+			deleted = sync.OnceValues(func() (vector.Bitmap, error) {
+				all, err := ofFile()
+				if err != nil {
+					return nil, err
+				}
+				return vector.Bitmap{}.Slice(all, first, group.Rows()), nil
+			})
+		}
+		groups[i] = rowGroup{group, storage.RowID(part, first), deleted}
+	}
+	return groups
+}
+
+// CopyRows writes the rows of a file, but for those marked.
+func CopyRows(ctx context.Context, into *Writer, r *Reading, schema Schema, file File, except vector.Bitmap) error {
+	segments, err := NewSource(r, schema, []File{file}).Segments(ctx, func(storage.Bounded) bool { return true })
+	for i := 0; err == nil && i < len(segments); i++ {
+		var rows *vector.Batch
+		if rows, err = (storage.Deletions{0: except}).Survivors(segments[i], len(schema.Declared().Fields)); err == nil {
+			err = into.Write(rows)
+		}
+	}
+	return err
+}

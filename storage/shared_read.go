@@ -1,0 +1,37 @@
+package storage
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// SharedRead lets callers who all want the latest of something take turns to read it. Those
+// who waited while one read was under way share the next. The zero value is ready.
+type SharedRead[T any] struct {
+	once  sync.Once
+	turn  chan struct{}
+	began time.Time
+	value T
+	err   error
+}
+
+// Do returns the result of a read that began after it was called. No two reads overlap.
+func (s *SharedRead[T]) Do(ctx context.Context, read func() (T, error)) (value T, err error) {
+	asked := time.Now()
+	s.once.Do(func() { s.turn = make(chan struct{}, 1) })
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return value, context.Cause(ctx)
+	}
+	defer func() { <-s.turn }()
+	if s.began.After(asked) {
+		return s.value, s.err
+	}
+	began := time.Now()
+	if value, err = read(); ctx.Err() == nil { // or else the failure is this caller's own
+		s.began, s.value, s.err = began, value, err
+	}
+	return value, err
+}
