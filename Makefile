@@ -9,7 +9,7 @@ LINTER_VERSION := 2.12.2
 SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
-.PHONY: build run test test-spark lint record bench bench-writes answers postgres
+.PHONY: build run test test-spark lint record bench bench-writes bench-files answers postgres
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -47,6 +47,10 @@ bench:
 bench-writes: build $(PYTHON)/mypy
 	PYTHONPATH=test/lake $(PYTHON)/python bench/writes.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
 
+# make bench-files ARGS='--tasks csv,taxi'
+bench-files: build $(PYTHON)/mypy
+	PYTHONPATH=test/lake $(PYTHON)/python bench/files.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
+
 # TPC-H and TPC-DS through psql, on ursusd and on PostgreSQL.
 SCALE ?= 0.1
 answers: postgres
@@ -70,5 +74,5 @@ endif
 
 $(PYTHON)/mypy: Makefile
 	python3 -m venv $(TOOLS)/python
-	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars pyarrow deltalake pytest 'psycopg[binary]'
+	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars duckdb pyarrow deltalake pytest 'psycopg[binary]'
 	@touch $@

@@ -154,10 +154,10 @@ func (s *syntax) anyRecord(c *textfile.Cells, from int) (next int, err error) {
 	case err != nil || fields == 0 || filled == 0 && (!s.keepEmpty || fields < width):
 		return next, err
 	case filled > width:
-		return 0, textfile.Malformed(from, "A value that holds the delimiter needs quotes. To skip lines, give the options skip_rows or comment. "+dialectHint,
+		return 0, textfile.Malformed(from, "A value that holds the delimiter needs quotes. To skip lines, give the options skip_rows, skip_footer or comment. "+dialectHint,
 			"expected %d fields, found %d", width, fields)
 	case fields < width && !s.padShort:
-		return 0, textfile.Malformed(from, "To fill short rows with NULLs, set the option null_padding. To skip lines, give the options skip_rows or comment.",
+		return 0, textfile.Malformed(from, "To fill short rows with NULLs, set the option null_padding. To skip lines, give the options skip_rows, skip_footer or comment.",
 			"expected %d fields, found %d", width, fields)
 	}
 	for fields < width {

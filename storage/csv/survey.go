@@ -3,7 +3,9 @@ package csv
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -14,8 +16,8 @@ import (
 type Options struct {
 	Dialect
 	textfile.Spelling
-	Header, Trim *bool
-	SkipRows     *int
+	Header, Trim         *bool
+	SkipRows, SkipFooter *int
 	// Nulls lists the spellings of NULL, besides an empty field.
 	Nulls               []string
 	KeepEmpty, PadShort bool
@@ -58,11 +60,19 @@ func Survey(ctx context.Context, in textfile.Input, o *Options, budget int64) (*
 	if headed {
 		s.Start, s.Names = int64(first.end), columnNames(first.fields[:width])
 	}
-	padded, err := observe(ctx, in, s, o, budget)
+	if o.SkipFooter != nil && *o.SkipFooter > 0 {
+		end, err := footerOffset(ctx, in, x, s.Start, *o.SkipFooter)
+		if s.End, budget = &end, math.MaxInt64; err != nil {
+			return nil, err
+		}
+	}
+	padded, last, err := observe(ctx, in, s, o, budget)
+	if textfile.Settle(s.Columns, &o.Spelling); err == nil && s.Complete && o.SkipFooter == nil {
+		err = checkTotals(ctx, in, s, last)
+	}
 	if err != nil {
 		return nil, err
 	}
-	textfile.Settle(s.Columns, &o.Spelling)
 	isProse := func(i int) bool { return s.Columns[i].Bytes > proseBytes*s.Columns[i].Values }
 	anyPadded := headed && first.padded
 	for i := range padded {
@@ -76,23 +86,32 @@ func Survey(ctx context.Context, in textfile.Input, o *Options, budget int64) (*
 	return s, nil
 }
 
-// observe gathers the evidence, and marks the columns that have spaces around an unquoted value.
-func observe(ctx context.Context, in textfile.Input, s *textfile.Survey, o *Options, budget int64) (padded []bool, err error) {
-	padded = make([]bool, len(s.Columns))
-	uses, x, c := slices.Repeat([]textfile.Use{textfile.AsValue}, len(s.Columns)), s.Syntax.(*syntax), new(textfile.Cells)
-	return padded, s.Sample(ctx, in, budget, func(text []byte) (int, error) {
+// observe gathers the evidence. It marks the columns that have spaces around an unquoted value, and returns the last row that it saw.
+func observe(ctx context.Context, in textfile.Input, s *textfile.Survey, o *Options, budget int64) (padded []bool, last []string, err error) {
+	padded, last = make([]bool, len(s.Columns)), make([]string, len(s.Columns))
+	x := s.Syntax.(*syntax)
+	return padded, last, eachColumn(ctx, in, s, len(s.Columns), budget, func(i int, cells *codec.Inputs) {
+		bare := last[i]
+		for _, span := range cells.Spans {
+			text := cells.Text(span)
+			bare = textfile.Trim(text)
+			padded[i] = padded[i] || len(bare) < len(text) && !x.isQuoted(cells.Data, span)
+			s.Columns[i].Observe(bare, &o.Spelling)
+		}
+		last[i] = strings.Clone(bare)
+	})
+}
+
+// eachColumn visits the cells of a sample, a column of a block at a time.
+func eachColumn(ctx context.Context, in textfile.Input, s *textfile.Survey, width int, budget int64, visit func(int, *codec.Inputs)) error {
+	uses, c := slices.Repeat([]textfile.Use{textfile.AsValue}, width), new(textfile.Cells)
+	return s.Sample(ctx, in, budget, func(text []byte) (int, error) {
 		c.Text = text
-		if err := x.Split(c, uses); err != nil {
+		if err := s.Syntax.Split(c, uses); err != nil {
 			return 0, err
 		}
 		for i := range uses {
-			cells := c.Inputs(i)
-			for _, span := range cells.Spans {
-				text := cells.Text(span)
-				bare := textfile.Trim(text)
-				padded[i] = padded[i] || len(bare) < len(text) && !x.isQuoted(cells.Data, span)
-				s.Columns[i].Observe(bare, &o.Spelling)
-			}
+			visit(i, c.Inputs(i))
 		}
 		return c.Rows, nil
 	})

@@ -84,6 +84,7 @@ var optionRules = map[string]optionRule{
 	"keep_empty_rows": {onlyCSV, onSwitch(func(o *Options, on bool) { o.csv.KeepEmpty = on })},
 	"decimal_comma":   {onlyCSV, onSwitch(func(o *Options, on bool) { o.csv.Mark = map[bool]byte{true: ',', false: '.'}[on] })},
 	"skip_rows":       {onlyCSV, onNumber(0, func(o *Options, n int64) { o.csv.SkipRows = new(int(n)) })},
+	"skip_footer":     {onlyCSV, onNumber(0, func(o *Options, n int64) { o.csv.SkipFooter = new(int(n)) })},
 	"delimiter":       {onlyCSV, func(o *Options, v string) error { return setCharacter(&o.csv.Delimiter, v) }},
 	"escape":          {onlyCSV, func(o *Options, v string) error { return setCharacter(&o.csv.Escape, v) }},
 	"quote":           {onlyCSV, setQuote},
@@ -265,7 +266,7 @@ func (o *Options) Declare(fields []types.Field) {
 func Exactly(format Format, fields []types.Field) *Options {
 	o := &Options{Format: format, noHive: true, sampleSize: 1}
 	if o.Declare(fields); format == CSV {
-		o.csv = csv.Options{Dialect: csv.Usual.Dialect, Header: new(true), Trim: new(false), SkipRows: new(0), KeepEmpty: true}
+		o.csv = csv.Options{Dialect: csv.Usual.Dialect, Header: new(true), Trim: new(false), SkipRows: new(0), SkipFooter: new(0), KeepEmpty: true}
 		o.csv.Mark, o.written = '.', []Option{{Name: "exactly"}}
 	}
 	return o

@@ -84,7 +84,9 @@ func malformed(line string, offset int) *textfile.Fault {
 	if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") || line == "{" {
 		fault.Report.Message = "the text is a JSON document, not one object a line"
 		fault.Report.Hint = "Convert it, as with jq -c '.[]' for an array or jq -c . for objects."
-	} else if err := new(jsontext.Parser).Validate(line); err != nil {
+	} else if strings.Contains(line, "}\r{") {
+		fault.Report.Message = "lines end in carriage returns, with no line feeds"
+	} else if _, err := new(jsontext.Parser).Normalize(nil, line); err != nil {
 		fault.Report.Detail = pgerr.From(err).Detail
 	} else {
 		fault.Report.Message = "the line is not a JSON object"
@@ -135,7 +137,15 @@ type splitter struct {
 	*textfile.Cells
 	uses    []textfile.Use
 	parser  jsontext.Parser
+	spare   []byte
 	lateKey *string
+}
+
+// isValid is as strict as jsonb, since text cannot hold a zero or half a surrogate pair either.
+func (s *splitter) isValid(value string) bool {
+	var err error
+	s.spare, err = s.parser.Normalize(s.spare[:0], value)
+	return err == nil
 }
 
 func skipSpace(text string, at int) int {
@@ -173,7 +183,7 @@ func (s *splitter) record(text string, at int) bool {
 			case use == textfile.AsWritten: // its decoder checks it
 			case plain && first == '"':
 				span.From, span.To = span.From+1, span.To-1
-			case s.parser.Validate(text[at:end]) != nil:
+			case !s.isValid(text[at:end]):
 				return false
 			case first == '"':
 				before := len(s.Extra)
@@ -195,7 +205,7 @@ func (s *splitter) key(text string, at int) (column, next int) {
 		return 0, -1
 	}
 	end, plain := valueEnd(text, at)
-	if end <= at || !plain && s.parser.Validate(text[at:end]) != nil {
+	if end <= at || !plain && !s.isValid(text[at:end]) {
 		return 0, -1
 	} else if next = skipSpace(text, end); next == len(text) || text[next] != ':' {
 		return 0, -1

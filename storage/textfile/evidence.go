@@ -179,6 +179,15 @@ func Settle(columns []Evidence, s *Spelling) {
 	}
 }
 
+// Number returns roughly what a value of a settled column is, or 0 if it is no number.
+func (e *Evidence) Number(text string) float64 {
+	spelled, _, ok := readNumber(nil, Trim(text), e.comma)
+	if x, err := strconv.ParseFloat(string(spelled), 64); ok && err == nil {
+		return x
+	}
+	return 0
+}
+
 // Merge adds the settled evidence of the same column in another file.
 func (e *Evidence) Merge(other *Evidence) {
 	e.kinds, e.Values, e.Bytes = e.kinds|other.kinds, e.Values+other.Values, e.Bytes+other.Bytes

@@ -176,7 +176,8 @@ type cutter struct {
 	ended  bool
 }
 
-func (in Input) cutter(syntax Syntax, offset int64, size int) (*cutter, error) {
+func (in Input) cutter(survey *Survey, size int) (*cutter, error) {
+	offset := survey.Start
 	s, err := in.open()
 	if err != nil {
 		return nil, err
@@ -185,7 +186,10 @@ func (in Input) cutter(syntax Syntax, offset int64, size int) (*cutter, error) {
 	} else {
 		_, err = io.CopyN(io.Discard, s, offset)
 	}
-	return &cutter{Input: in, stream: s, syntax: syntax, size: size, offset: offset}, in.describe(err)
+	if survey.End != nil {
+		s.Reader = io.LimitReader(s.Reader, *survey.End-offset)
+	}
+	return &cutter{Input: in, stream: s, syntax: survey.Syntax, size: size, offset: offset}, in.describe(err)
 }
 
 // next returns a block in buffer's memory. It is empty after the last.

@@ -105,7 +105,7 @@ func (s *scan) advance(number int, buffer []byte) (text []byte, err error) {
 	}
 	if s.cutter == nil || number < s.next {
 		s.next, s.passed = 0, map[int][]byte{}
-		s.cutter, s.err = s.Input.cutter(s.Survey.Syntax, s.Survey.Start, s.blockSize())
+		s.cutter, s.err = s.Input.cutter(s.Survey, s.blockSize())
 	}
 	for text = buffer; s.err == nil; s.err = context.Cause(s.ctx) {
 		offset := s.cutter.offset

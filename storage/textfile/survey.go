@@ -13,6 +13,8 @@ type Survey struct {
 	Syntax Syntax
 	// Start is the offset of the first record.
 	Start int64
+	// End, if not nil, is the offset at which the records stop.
+	End *int64
 	// Names is nil if the file does not name its columns.
 	Names   []string
 	Columns []Evidence
@@ -33,7 +35,7 @@ const (
 // Sample gives observe blocks of whole records, and fills in the survey's totals from the rows that it counts. If the text is
 // longer than budget, those are its head and, where it can be read anywhere, evenly spread windows up to its end.
 func (s *Survey) Sample(ctx context.Context, in Input, budget int64, observe func(text []byte) (rows int, err error)) error {
-	c, err := in.cutter(s.Syntax, s.Start, int(min(budget, sampleHead/4)))
+	c, err := in.cutter(s, int(min(budget, sampleHead/4)))
 	if err != nil {
 		return err
 	}
