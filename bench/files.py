@@ -93,16 +93,16 @@ def fetch(conn: Connection, query: str) -> Rows:
 
 
 def duck(query: str) -> Rows:
-    return duckdb.sql(query).fetchall()
+    return duckdb.execute(query).fetchall()
 
 
-def every_column(scan: Callable[[], pl.LazyFrame], engine: Any) -> Rows:
+def every_column(scan: Callable[[], pl.LazyFrame]) -> Rows:
     figures = (
         [pl.col(f"l_{name}").sum() for name in SUMMED]
         + [pl.col(f"l_{name}").max() for name in LATEST]
         + [pl.col(f"l_{name}").str.len_bytes().sum() for name in MEASURED]
     )
-    return scan().select(figures).collect(engine=engine).rows()
+    return scan().select(figures).collect(engine="streaming").rows()
 
 
 def parse(conn: Connection, file: Path, runs: int) -> None:
@@ -112,7 +112,7 @@ def parse(conn: Connection, file: Path, runs: int) -> None:
         runs,
         as_given,
         ursusd=partial(fetch, conn, f"{EVERY_COLUMN} from {file.stem}"),
-        Polars=partial(every_column, scan, "streaming"),
+        Polars=partial(every_column, scan),
         DuckDB=partial(duck, f"{EVERY_COLUMN} from '{file}'"),
     )
 

@@ -62,6 +62,8 @@ func TestAFaultAtAnyWriteLeavesAllOrNothing(t *testing.T) {
 			rewrite("a", 1, 6), insert("b", 7), create("new"), insert("new", 8), rename("c", "e"), rename("new", "c"),
 			drop("d"), create("f"), insert("f", 9),
 		},
+		"a[1 2]b[3 7]c[4]d[5]s[8]t[]": {insert("b", 7), createAs("csv", "s"), insert("s", 8), createAs("parquet", "t")},
+		"a[9]b[3]c[4]d[5]":            {drop("a"), createAs("ndjson", "a"), insert("a", 9)},
 		"a[1 2]b[3]": {drop("c"), drop("d")},
 	} {
 		for mode := range 4 {

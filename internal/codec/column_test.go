@@ -1,6 +1,8 @@
 package codec
 
 import (
+	"math"
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -25,6 +27,19 @@ func TestColumnsAgreeWithValues(t *testing.T) {
 				t.Fatalf("%q as %s: row %d, %v; want %v", text, typ, bad, err, wantErr)
 			} else if err == nil && (!out.IsNull(0) || Format(typ, out.Value(typ.Class(), 1), nil) != Format(typ, want, nil)) {
 				t.Fatalf("%q as %s: %v, want %v", text, typ, out.Value(typ.Class(), 1), want)
+			}
+		}
+	}
+}
+
+func TestShortNumbersPrintAsTheLibraryDoes(t *testing.T) {
+	for x := int64(0); x < shortLimit; x += 1 + x/500 {
+		for scale := range 8 {
+			for _, signed := range []int64{x, -x, shortLimit - 1 - x} {
+				want := new(big.Rat).SetFrac64(signed, int64(math.Pow10(scale))).FloatString(scale)
+				if got := string(appendShort([]byte("x"), signed, uint(scale))); got != "x"+want {
+					t.Fatalf("got %s, want x%s", got, want)
+				}
 			}
 		}
 	}

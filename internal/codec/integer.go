@@ -74,6 +74,9 @@ func appendBool(dst []byte, v *vector.Vector, row int) []byte {
 }
 
 func appendDigits(dst []byte, v *vector.Vector, row int) []byte {
+	if x := intAt(v, row); x > -shortLimit && x < shortLimit {
+		return appendShort(dst, x, 0)
+	}
 	return strconv.AppendInt(dst, intAt(v, row), 10)
 }
 

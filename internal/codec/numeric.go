@@ -14,10 +14,19 @@ func init() {
 			d, err := decimal.Parse(text)
 			return d.Encode(dst), err
 		}),
-		output:  always[Encoder](func(dst []byte, v *vector.Vector, row int) []byte { return v.Decimal(row).Append(dst) }),
+		output:  always[Encoder](appendNumeric),
 		receive: always[Decoder](receiveNumeric),
 		send:    always[Encoder](sendNumeric),
 	}
+}
+
+func appendNumeric(dst []byte, v *vector.Vector, row int) []byte {
+	if v.Layout.IsInt() && v.Shown == nil && v.Scale < 8 {
+		if x := v.Int(row); x > -shortLimit && x < shortLimit {
+			return appendShort(dst, x, uint(v.Scale))
+		}
+	}
+	return v.Decimal(row).Append(dst)
 }
 
 // The binary form is in base 10,000, with two bytes for each field:

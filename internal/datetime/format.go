@@ -78,8 +78,13 @@ func appendYear(dst []byte, year int) []byte {
 	return AppendPadded(dst, int64(year), 4)
 }
 
+// The dates of 0001-01-01 and 10000-01-01.
+const (
+	firstDayAD = -730119
+	year10000  = 2921940
+)
+
 func appendEra(dst []byte, date int64) []byte {
-	const firstDayAD = -730119
 	if date < firstDayAD {
 		return append(dst, " BC"...)
 	}
@@ -88,6 +93,11 @@ func appendEra(dst []byte, date int64) []byte {
 
 // AppendDate prints a date.
 func (s Style) AppendDate(dst []byte, date int64) []byte {
+	if (s.Notation == ISO || s.Notation == XSD) && date >= firstDayAD && date < year10000 {
+		year, month, day := Civil(date)
+		y, m, d := uint32(year), byte(month), byte(day)
+		return append(dst, '0'+byte(y/1000), '0'+byte(y/100%10), '0'+byte(y/10%10), '0'+byte(y%10), '-', '0'+m/10, '0'+m%10, '-', '0'+d/10, '0'+d%10)
+	}
 	if IsInfDate(date) {
 		return appendInfinity(dst, date < 0)
 	}

@@ -31,7 +31,7 @@ type Encoder struct {
 	fields  []types.Field
 	columns []outputColumn
 	// special marks the bytes that need quotes.
-	special [256]bool
+	special [256]uint8
 	spare   []byte
 }
 
@@ -47,7 +47,7 @@ type outputColumn struct {
 func NewEncoder(style Style, fields []types.Field, env *fn.Env) *Encoder {
 	e := &Encoder{Style: style, fields: fields, columns: make([]outputColumn, len(fields))}
 	for _, c := range []byte{'\n', '\r', style.Quote, style.Delimiter} {
-		e.special[c] = true
+		e.special[c] = 1
 	}
 	usual := style.Null == "" && style.Quote == '"' && bytes.IndexByte([]byte(delimiters), style.Delimiter) >= 0
 	for i, f := range fields {
@@ -77,8 +77,22 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 // Take makes rows the batch that AppendRow reads.
 func (e *Encoder) Take(rows *vector.Batch) {
 	for i := range e.columns {
-		e.columns[i].values = rows.Columns[i].Plain(&e.columns[i].scratch)
+		c, column := &e.columns[i], rows.Columns[i]
+		if c.values = column.Plain(&c.scratch); e.fields[i].Type.Info().Category == 'S' && !c.force {
+			c.safe = column.Dict != nil && column.Dict.Len() < rows.Rows && e.isSafe(column.Dict)
+		}
 	}
+}
+
+// isSafe reports whether none of some strings needs quotes.
+func (e *Encoder) isSafe(texts *vector.Vector) bool {
+	var cell []byte
+	for i := range texts.Len() {
+		if cell = e.protect(append(cell[:0], texts.Bytes(i)...), 0, false); len(cell) > len(texts.Bytes(i)) {
+			return false
+		}
+	}
+	return true
 }
 
 // AppendRow appends a row's line.
@@ -100,10 +114,11 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 // protect quotes the cell that begins at start, if it would be misread.
 func (e *Encoder) protect(dst []byte, start int, quote bool) []byte {
 	text := dst[start:]
+	var special uint8
 	for _, c := range text {
-		quote = quote || e.special[c]
+		special |= e.special[c]
 	}
-	if !quote && string(text) != e.Null && (len(e.columns) > 1 || string(text) != `\.`) &&
+	if special == 0 && !quote && string(text) != e.Null && (len(e.columns) > 1 || string(text) != `\.`) &&
 		(!e.Portable || len(text) > 0 && text[0] > ' ' && text[len(text)-1] > ' ') {
 		return dst
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -40,18 +41,21 @@ func open(path, name string, hold bool) (*File, error) {
 		f.close()
 		return nil, Failure(err, name)
 	}
-	node, _ := nodeOf(f.opened)
-	f.identity = fmt.Sprintf("%s %s %d %d", path, node, f.opened.Size(), f.opened.ModTime().UnixNano())
+	f.identity = path + " " + nodeOf(f.opened) + " " + strconv.FormatInt(f.opened.Size(), 36) + " " + strconv.FormatInt(f.opened.ModTime().UnixNano(), 36)
 	return f, nil
+}
+
+// versionOf tells apart the states of a file or a directory. Unless it has settled, another change within the same tick would leave no trace.
+func versionOf(info fs.FileInfo) (version string, settled bool) {
+	changed := changeTime(info)
+	return nodeOf(info) + " " + strconv.FormatInt(changed.UnixNano(), 36), time.Since(changed).Abs() >= clockTick(changed)
 }
 
 // distrust makes the identity fit a file that may be written over in place.
 func (f *File) distrust() {
-	_, changed := nodeOf(f.opened)
-	f.identity += fmt.Sprint(" ", changed.UnixNano())
-	if time.Since(changed).Abs() < clockTick(changed) {
-		// Another write within the same tick would leave no trace, so nothing read now may be reused.
-		f.identity += fmt.Sprint(" ", unsettled.Add(1))
+	version, settled := versionOf(f.opened)
+	if f.identity += " " + version; !settled {
+		f.identity += fmt.Sprint(" ", unsettled.Add(1)) // nothing read now may be reused
 	}
 }
 

@@ -8,6 +8,10 @@ import (
 	"time"
 )
 
-func nodeOf(info fs.FileInfo) (node string, changed time.Time) { return "", info.ModTime() }
+func nodeOf(fs.FileInfo) string { return "" }
+
+func changeTime(info fs.FileInfo) time.Time { return info.ModTime() }
+
+func keepsDirectoryTimes(string) bool { return false }
 
 func startWriteback(*os.File, int64, int64) {}

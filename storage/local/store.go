@@ -27,7 +27,7 @@ type Store struct {
 
 // List implements storage.Store.
 func (s *Store) List(_ context.Context, dir string) (entries []storage.Entry, err error) {
-	found, err := os.ReadDir(s.pathOf(dir))
+	found, err := readDir(s.pathOf(dir))
 	if err != nil && !storage.IsMissing(Failure(err, dir)) {
 		return nil, Failure(err, dir)
 	}

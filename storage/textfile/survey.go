@@ -64,7 +64,7 @@ func (s *Survey) Sample(ctx context.Context, in Input, budget int64, observe fun
 	consumed, _ := c.stream.file.Seek(0, io.SeekCurrent)
 	growth := float64(in.Size()) / float64(consumed)
 	s.Rows, s.Size = int64(float64(s.Rows)*growth), int64(float64(c.offset+int64(len(c.rest)))*growth)
-	for i := range windows {
+	for i := int64(0); i < windows && c.offset < in.Size(); i++ {
 		end := c.offset + (in.Size()-c.offset)/windows*(i+1)
 		if i == windows-1 {
 			end = in.Size()
