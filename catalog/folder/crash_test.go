@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"io"
 	"sync"
 	"testing"
 
@@ -41,6 +42,10 @@ func (f *faulty) Create(ctx context.Context, path string, content storage.Conten
 	return f.change(func() error { return f.WritableStore.Create(ctx, path, content) })
 }
 
+func (f *faulty) Replace(ctx context.Context, path string, write func(io.Writer) error) error {
+	return f.change(func() error { return f.WritableStore.Replace(ctx, path, write) })
+}
+
 func (f *faulty) Copy(ctx context.Context, from []storage.Object, to []string) (err error) {
 	for i := 0; err == nil && i < len(from); i++ {
 		err = f.change(func() error { return f.WritableStore.Copy(ctx, from[i:i+1], to[i:i+1]) })
@@ -64,7 +69,7 @@ func TestAFaultAtAnyWriteLeavesAllOrNothing(t *testing.T) {
 		},
 		"a[1 2]b[3 7]c[4]d[5]s[8]t[]": {insert("b", 7), createAs("csv", "s"), insert("s", 8), createAs("parquet", "t")},
 		"a[9]b[3]c[4]d[5]":            {drop("a"), createAs("ndjson", "a"), insert("a", 9)},
-		"a[1 2]b[3]": {drop("c"), drop("d")},
+		"a[1 2]b[3]":                  {drop("c"), drop("d")},
 	} {
 		for mode := range 4 {
 			for at, struck := 1, true; struck; at++ {

@@ -77,9 +77,11 @@ func on(name string, do func(catalog.Transaction, *catalog.Table) error) step {
 	}
 }
 
-func create(name string) step {
+func create(name string) step { return createAs("", name) }
+
+func createAs(format, name string) step {
 	return func(txn catalog.Transaction, _ catalog.Snapshot) error {
-		_, err := txn.Put(ctx, catalog.Object{Kind: catalog.KindTable, Schema: "s", Name: name, Columns: []catalog.Column{{Name: "n", Type: types.Int8}}})
+		_, err := txn.Put(ctx, catalog.Object{Kind: catalog.KindTable, Schema: "s", Name: name, Format: format, Columns: []catalog.Column{{Name: "n", Type: types.Int8}}})
 		return err
 	}
 }
@@ -127,6 +129,14 @@ func rewrite(name string, old int64, values ...int64) step {
 }
 
 func each(t *catalog.Table, visit func(value, id int64)) error {
+	if t.WithRowIDs == nil {
+		return storage.EachBatch(ctx, t.Source, func(rows *vector.Batch) error {
+			for row := range rows.Rows {
+				visit(rows.Columns[0].Int(row), -1)
+			}
+			return nil
+		})
+	}
 	segments, err := t.WithRowIDs.Segments(ctx, func(storage.Bounded) bool { return true })
 	for _, segment := range segments {
 		values, err := segment.Read(0, storage.Request{})

@@ -37,9 +37,10 @@ func (d *Dialect) opensField(text []byte, at int) bool {
 // closing returns where the quotes that open at text[at] close, or -1, and whether there are escapes between.
 func (d *Dialect) closing(text []byte, at int) (end int, escaped bool) {
 	for at++; d.Escape != d.Quote && at < len(text); at++ {
-		if text[at] == d.Escape {
+		switch text[at] {
+		case d.Escape:
 			at, escaped = at+1, true
-		} else if text[at] == d.Quote {
+		case d.Quote:
 			return at, escaped
 		}
 	}

@@ -16,7 +16,8 @@ func footerOffset(ctx context.Context, in textfile.Input, x *syntax, start int64
 	pass, offset := &textfile.Survey{Syntax: x, Start: start}, start
 	err := pass.Sample(ctx, in, math.MaxInt64, func(text []byte) (_ int, err error) {
 		c := &textfile.Cells{Text: text}
-		for from, next := 0, 0; from < len(text) && err == nil; from = next {
+		var next int
+		for from := 0; from < len(text) && err == nil; from = next {
 			empty := true
 			if next, err = x.record(c, from, func(_ codec.Span, text string) { empty = empty && textfile.Trim(text) == "" }); !empty {
 				last = append(last[max(0, len(last)-lines+1):], offset+int64(from))

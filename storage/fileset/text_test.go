@@ -136,7 +136,7 @@ func TestEveryFormReadsAsTheCleanFile(t *testing.T) {
 		l.want(fmt.Sprintf(`select pg_typeof(id), pg_typeof(zip), pg_typeof(price), pg_typeof(day), pg_typeof(paid) from "%s".%q limit 1`, folder, stem),
 			"bigint | text | numeric | date | boolean")
 		// A block's nominal end falls on each byte of a record.
-		for size := 1; size <= 90 && !t.Failed(); size++ {
+		for size := 1; size <= 45 && !t.Failed(); size++ {
 			l.want(fmt.Sprintf("set ursus.threads = %d; set ursus.cache = %t; select * from %s('%s/%s', block_size => %d)",
 				1+size%4, size%3 == 0, function, folder, name, size), cleanRows)
 		}

@@ -102,7 +102,8 @@ func (x *syntax) Split(c *textfile.Cells, uses []textfile.Use) error {
 	c.Reset(len(uses))
 	text := nested.View(c.Text)
 	s := &splitter{syntax: x, Cells: c, uses: uses}
-	for from, end := 0, 0; from < len(text); from = end + 1 {
+	var end int
+	for from := 0; from < len(text); from = end + 1 {
 		if end = from + strings.IndexByte(text[from:], '\n'); end < from {
 			end = len(text)
 		}
