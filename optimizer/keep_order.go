@@ -11,6 +11,7 @@ func (o *optimizer) keepJoinOrder(root plan.Node) plan.Node {
 	}
 	return rewriteEach(root, func(j *plan.Join) plan.Node {
 		j = plan.Copy(j)
+		j.KeepsOrder = true
 		j.BuildLeft = j.Kind <= plan.Full && j.Flipped == (o.JoinOrder == "left")
 		return j
 	})
@@ -31,7 +32,9 @@ func (o *optimizer) restoreOrder(n plan.Node) plan.Node {
 		}
 		left := o.restoreOrder(n.Left)
 		if !n.BuildLeft {
-			return withInputs(n, left, n.Right)
+			kept := plan.Copy(n)
+			kept.Left, kept.KeepsOrder = left, true
+			return kept
 		}
 		number := o.ids.Ranking("row_number")
 		numbered := withInputs(n, &plan.Window{Input: left, Calls: []plan.WindowCall{number}}, n.Right)

@@ -49,6 +49,9 @@ func runRound(t *testing.T, seed uint64, theirs *sqlfile.Client) {
 	if *extraRows > 0 && c.name == "no-rules" {
 		c = configurations[0]
 	}
+	if c.name == "spilling" && *extraRows == 0 {
+		c.settings = spillingAll(3)
+	}
 	server := ursus.Start(t)
 	ours, generator := server.Client(t, c.settings), querygen.New(seed)
 	setup := ""

@@ -30,6 +30,7 @@ var configurations = []configuration{
 	{"tiny-batches", map[string]string{"ursus.batch_size": "3"}, simd.AVX512},
 	{"no-rules", map[string]string{"ursus.disabled_rules": "all"}, simd.AVX512},
 	{"no-cache", map[string]string{"ursus.cache": "off"}, simd.AVX512},
+	{"spilling", map[string]string{"ursus.spill_after": "1"}, simd.AVX512},
 	{"no-simd", nil, simd.Portable},
 }
 
@@ -45,6 +46,7 @@ func TestSQL(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer simd.Use(simd.AVX512)
+	defer ursus.CheckNoWorkers(t)
 	for _, c := range configurations {
 		t.Run(c.name, func(t *testing.T) {
 			simd.Use(c.simd)
@@ -82,6 +84,8 @@ func runFile(t *testing.T, path string, c configuration) {
 			t.Errorf("%s:%d: %s\n%s", path, r.Line, r.SQL, difference(got, r.Answer))
 		}
 	}
+	client.Close()
+	server.CheckIdle(t)
 	if *update && c.name == "default" {
 		if err := file.Write(); err != nil {
 			t.Fatal(err)

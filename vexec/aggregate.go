@@ -3,6 +3,7 @@ package vexec
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
@@ -34,8 +35,14 @@ type aggregation struct {
 	// isOrdered says that one table must see every row, in order.
 	isOrdered  bool
 	workers    locals[localAggregation]
-	finished   []*groupTable // tables with no group in common, or
-	partitions [][]*vector.Batch
+	finished   []*groupTable     // tables with no group in common, or
+	partitions [][]*vector.Batch // or
+	spilled    *partitions
+
+	spilling atomic.Bool
+	// evicted is the memory of the tables that have been spilled, and stateWidth the columns of their groups.
+	evicted    atomic.Int64
+	stateWidth atomic.Int32
 }
 
 type sample struct{ key, input int }
@@ -81,11 +88,8 @@ func (x *execution) compileAggregate(n *plan.Aggregate, ctes *cteScope) *stream 
 	return newStream(n.Columns(), a.account, a)
 }
 
-const (
-	// serialMergeGroups is the most groups that one thread merges.
-	serialMergeGroups = 1 << 11
-	partitionBits     = 6
-)
+// serialMergeGroups is the most groups that one thread merges.
+const serialMergeGroups = 1 << 11
 
 func (a *aggregation) prepare(ctx context.Context) (int, error) {
 	input := a.input
@@ -98,7 +102,9 @@ func (a *aggregation) prepare(ctx context.Context) (int, error) {
 	if err := a.x.drain(ctx, input, aggregationSink{a}, a.account); err != nil {
 		return 0, err
 	}
-	if err := a.combine(a.x.parallel(ctx, a.account)); err != nil || a.partitions != nil {
+	if a.mustSpill() {
+		return fanout, a.spillRest(ctx)
+	} else if err := a.combine(a.x.parallel(ctx, a.account)); err != nil || a.partitions != nil {
 		return len(a.partitions), err
 	}
 	return len(a.finished), nil
@@ -147,7 +153,10 @@ func (a *aggregation) combine(parallel keys.Parallel) error {
 }
 
 func (a *aggregation) open(w *worker, next push) func(int) error {
-	if a.partitions == nil {
+	if a.spilled != nil {
+		m := &groupMerger{w: w, next: next, table: a.newTable(), states: vector.NewBatch(int(a.stateWidth.Load()))}
+		return func(morsel int) error { return m.finish(&a.spilled[morsel], 0) }
+	} else if a.partitions == nil {
 		return func(morsel int) error { return a.finished[morsel].emit(w, next) }
 	}
 	table := a.newTable()

@@ -19,20 +19,30 @@ type localAggregation struct {
 	rows, flushed int
 	distinct      keys.Sketch
 	lists         [1 << partitionBits][]uint32
+
+	w    *worker
+	pace push
+	// Once the aggregation spills, written has what had left the table, and spiller takes the rest.
+	written partitions
+	spiller *partitioner
 }
 
 func (s aggregationSink) open(w *worker) localSink {
-	return s.workers.of(w, func() *localAggregation {
+	local := s.workers.of(w, func() *localAggregation {
 		return &localAggregation{
 			aggregation: s.aggregation, program: eval.Compile(s.inputs, layoutOf(s.input.columns), w.Env), table: s.newTable(),
 		}
 	})
+	local.w, local.pace = w, w.paced(s.inputs, local.program.Made, local.add)
+	return local
 }
 
 func (l *localAggregation) begin(int)           {}
 func (l *localAggregation) end(err error) error { return err }
 
-func (l *localAggregation) push(b *vector.Batch) error {
+func (l *localAggregation) push(b *vector.Batch) error { return l.pace(b) }
+
+func (l *localAggregation) add(b *vector.Batch) error {
 	inputs, err := l.program.Eval(b)
 	if err != nil {
 		return err
@@ -40,8 +50,14 @@ func (l *localAggregation) push(b *vector.Batch) error {
 	if err := l.table.add(inputs, b.Rows); err != nil {
 		return err
 	}
-	if l.rows += b.Rows; l.shouldFlush() {
-		return l.flush()
+	switch l.rows += b.Rows; {
+	case l.table.keys == nil:
+	case !l.mustSpill():
+		if l.shouldFlush() {
+			return l.flush()
+		}
+	case l.partitions != nil || l.table.isFull() || l.seldomMeets():
+		return l.spill(l.w)
 	}
 	return nil
 }
@@ -53,9 +69,11 @@ const cachedGroups = 1 << 16
 // every row makes a group. Partitions are then cheaper to group, until the
 // same keys turn out to be flushed again and again.
 func (l *localAggregation) shouldFlush() bool {
-	groups := l.table.groups
-	return groups > cachedGroups && groups > l.rows/4*3 && l.table.keys.IsHashing() && !l.isOrdered &&
-		float64(l.flushed) <= 1.5*l.distinct.Distinct()
+	return l.seldomMeets() && l.table.keys.IsHashing() && !l.isOrdered && float64(l.flushed) <= 1.5*l.distinct.Distinct()
+}
+
+func (l *localAggregation) seldomMeets() bool {
+	return l.table.groups > cachedGroups && l.table.groups > l.rows/4*3
 }
 
 // flushGroups is how many groups are cut into partitions at a time.

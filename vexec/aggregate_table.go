@@ -21,6 +21,7 @@ type groupTable struct {
 	feeders []*feeder
 	// moved marks the groups that now belong to another table.
 	moved  vector.Bitmap
+	pool   *memory.Pool
 	memory memory.Reservation
 
 	zeros           []uint32
@@ -29,12 +30,13 @@ type groupTable struct {
 }
 
 func (a *aggregation) newTable() *groupTable {
+	pool := a.account.part().pool
 	t := &groupTable{
-		plan: a, samples: vector.NewBatch(len(a.samples)), memory: memory.Reservation{Pool: a.account.pool},
+		plan: a, samples: vector.NewBatch(len(a.samples)), pool: pool, memory: memory.Reservation{Pool: pool},
 		keyOut: vector.NewBatch(len(a.keys)), sampled: vector.NewBatch(len(a.samples)),
 	}
 	if len(a.keys) > 0 {
-		t.keys = keys.NewTable(a.keyClasses, a.account.pool)
+		t.keys = keys.NewTable(a.keyClasses, pool)
 	}
 	for _, call := range a.calls {
 		t.feeders = append(t.feeders, newFeeder(call))
@@ -52,10 +54,7 @@ func (t *groupTable) clear() {
 	t.groups = 0
 }
 
-func (t *groupTable) release() {
-	t.keys.Release()
-	t.memory.Release()
-}
+func (t *groupTable) release() { t.pool.ReleaseAll() }
 
 func (t *groupTable) grow() {
 	if t.groups = 1; t.keys != nil {

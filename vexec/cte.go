@@ -18,6 +18,7 @@ import (
 type cteScope struct {
 	outer *cteScope
 	id    int
+	width int // of its rows
 	rows  func(context.Context) ([]chunk, error)
 	// inline, if set, is a definition that its only reader runs itself.
 	inline plan.Node
@@ -26,14 +27,14 @@ type cteScope struct {
 }
 
 func (x *execution) compileWith(n *plan.With, need needs, ctes *cteScope) *stream {
-	a, scope := x.account(n, "WITH query"), &cteScope{outer: ctes, id: n.ID}
+	a, scope := x.account(n, "WITH query"), &cteScope{outer: ctes, id: n.ID, width: len(n.Def.Columns())}
 	if isRecursive(n.Def) && readers(n.Body, n.ID) == 1 {
 		// A recursion may be endless, and rely on its reader to stop it.
 		scope.inline = n.Def
 	}
 	// It runs under the statement's context: the first reader may be stopped while another still needs it.
 	collect := sync.OnceValues(func() ([]chunk, error) {
-		return x.collect(x.ctx, x.compileExactly(n.Def, n.Def.Columns(), ctes), a)
+		return x.keep(x.ctx, x.compileExactly(n.Def, n.Def.Columns(), ctes), a)
 	})
 	scope.rows = func(context.Context) ([]chunk, error) { return collect() }
 	body := x.compile(n.Body, need, scope)
@@ -70,33 +71,39 @@ func (x *execution) compileCTEScan(n *plan.CTEScan, ctes *cteScope) *stream {
 	case ctes.inline != nil:
 		return x.counted(x.compileExactly(ctes.inline, elementsAt(ctes.inline.Columns(), n.Positions), ctes.outer), n, n.Output)
 	}
-	return newStream(n.Output, x.account(n, ""), &chunkSource{load: ctes.rows, positions: n.Positions})
+	return newStream(n.Output, x.account(n, ""), &chunkSource{load: ctes.rows, positions: n.Positions, width: ctes.width})
 }
 
 func (x *execution) compileRecursive(n *plan.Recursive, ctes *cteScope) *stream {
 	a := x.account(n, "recursive query")
 	return newStream(n.Output, a, serialSource(func(w *worker, next push) error {
 		var latest []chunk
-		scope := &cteScope{outer: ctes, id: n.ID, invariant: new(sync.Map)}
+		scope := &cteScope{outer: ctes, id: n.ID, width: len(n.Output), invariant: new(sync.Map)}
 		scope.rows = func(context.Context) ([]chunk, error) { return latest, nil }
-		keepNew := func(b *vector.Batch) (*vector.Batch, error) { return b, nil }
+		var keepNew func(*vector.Batch) (*vector.Batch, error)
+		scratch := vector.NewBatch(len(n.Output))
 		if n.Distinct {
 			keepNew = newDeduplicator(n.Output, w, a)
 		}
 		for node, held := n.Seed, (*account)(nil); node == n.Seed || len(latest) > 0; node = n.Step {
 			var produced []chunk
 			var err error
-			step := &account{pool: a.pool.Child("recursive query", 0), started: a.started}
-			if w.idle(func() { produced, err = x.collect(w.ctx, x.compileExactly(node, node.Columns(), scope), step) }); err != nil {
+			step := a.part()
+			if w.idle(func() { produced, err = x.keep(w.ctx, x.compileExactly(node, node.Columns(), scope), step) }); err != nil {
 				return err
 			}
 			if held != nil {
-				held.pool.ReleaseAll()
+				held.release()
 			}
 			latest, held = nil, step
 			for _, c := range produced {
-				if c.Batch, err = keepNew(c.Batch); err == nil && c.Rows > 0 {
-					latest, err = append(latest, c), next(c.Batch)
+				rows, err := c.read(scratch)
+				if err == nil && keepNew != nil {
+					rows, err = keepNew(rows)
+					c.Batch = rows
+				}
+				if err == nil && rows.Rows > 0 {
+					latest, err = append(latest, c), next(rows)
 				}
 				if err != nil {
 					return err

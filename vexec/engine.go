@@ -6,6 +6,8 @@
 // its input (a sort, an aggregate, a join's table) is a sink for the stream
 // below it, and drains that when the pipeline above it is prepared.
 //
+// An operator whose input outgrows its memory spills it: see budget.go, and each operator's own file for that.
+//
 // Morsels are numbered in the order of their rows, which is how the sinks that
 // care keep that order at any number of threads.
 package vexec
@@ -19,6 +21,7 @@ import (
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage/spill"
 )
 
 // DefaultBatchSize is the usual number of rows in a batch.
@@ -30,12 +33,13 @@ type Engine struct {
 	// queues again, so statements share the cores evenly.
 	turns chan struct{}
 	pool  *memory.Pool
+	spill *spill.Dir
 	seats seats
 }
 
-// NewEngine returns an engine that computes on that many threads at once and takes its memory from pool.
-func NewEngine(threads int, pool *memory.Pool) *Engine {
-	return &Engine{turns: make(chan struct{}, threads), pool: pool}
+// NewEngine returns an engine that computes on that many threads at once, in the memory of pool and beyond that in dir.
+func NewEngine(threads int, pool *memory.Pool, dir *spill.Dir) *Engine {
+	return &Engine{turns: make(chan struct{}, threads), pool: pool, spill: dir}
 }
 
 // Options are the settings of one statement. Zeros mean defaults.
@@ -43,7 +47,9 @@ type Options struct {
 	Env                *fn.Env
 	Threads, BatchSize int
 	MemoryLimit        int64
-	NoCache            bool
+	// SpillAfter makes an operator spill once it holds so many bytes, though there is room for more.
+	SpillAfter int64
+	NoCache    bool
 	// MaintainOrder makes groups come out in the order first seen.
 	MaintainOrder bool
 	Profile       bool
@@ -75,4 +81,7 @@ func (c *Cursor) Close() {
 	c.rows.close()
 	c.execution.crew.over.Store(true)
 	c.execution.pool.ReleaseAll()
+	for file := range c.execution.files {
+		c.execution.closeFile(file)
+	}
 }

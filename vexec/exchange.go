@@ -128,6 +128,7 @@ type exchangeWriter struct {
 	w      *worker
 	morsel int
 	queue  *morselQueue
+	cutter batchCutter
 }
 
 func (o *exchangeWriter) begin(morsel int) {
@@ -142,7 +143,9 @@ func (o *exchangeWriter) end(err error) error {
 	return err
 }
 
-func (o *exchangeWriter) push(b *vector.Batch) error {
+func (o *exchangeWriter) push(b *vector.Batch) error { return o.cutter.cut(b, o.send) }
+
+func (o *exchangeWriter) send(b *vector.Batch) error {
 	p := o.emptyParcel(len(b.Columns))
 	p.Append(b)
 	if grown := p.Size() - p.reserved; grown > 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage/spill"
 )
 
 // execution is what the operators of one statement share.
@@ -28,6 +29,8 @@ type execution struct {
 
 	mu       sync.Mutex
 	accounts map[plan.Node][]*account
+	files    map[*spill.File]bool
+	spilled  int64 // the bytes of the files that have been closed
 }
 
 // worker is one thread's view of a pipeline or of a set of tasks.
@@ -35,9 +38,10 @@ type worker struct {
 	*execution
 	ctx context.Context // ends early if a LIMIT needs no more
 	// id is below Threads, and unique among the workers that feed one sink.
-	id    int
-	clock clock
-	seat  int // while it holds a turn
+	id     int
+	morsel int // of the stream being drained
+	clock  clock
+	seat   int // while it holds a turn
 }
 
 // compute runs work while holding a turn on a core, and turns a panic into an error.
@@ -144,6 +148,13 @@ func (x *execution) share(ctx context.Context, on *account, n int, open func(*wo
 	poll(func() bool { return running.Load() == 0 })
 	others.Wait()
 	return failure
+}
+
+// each is share for tasks that keep nothing from one to the next.
+func (x *execution) each(ctx context.Context, on *account, n int, task func(w *worker, i int) error) error {
+	return x.share(ctx, on, n, func(w *worker) func(int) error {
+		return func(i int) error { return task(w, i) }
+	})
 }
 
 // parallel returns a way to run tasks that count towards on. Its caller must hold no turn.

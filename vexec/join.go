@@ -30,8 +30,11 @@ type join struct {
 	stored, probeColumns []plan.Column
 	probeOut, buildOut   []plan.Column
 
-	table   *joinTable
-	probers locals[joinProber]
+	table         *joinTable
+	probers       locals[joinProber]
+	probeSpillers locals[partitioner]
+	// sorter, if set, is for sorting spilled rows back into their order.
+	sorter *account
 }
 
 func (x *execution) compileJoin(n *plan.Join, need needs, ctes *cteScope) *stream {
@@ -41,6 +44,7 @@ func (x *execution) compileJoin(n *plan.Join, need needs, ctes *cteScope) *strea
 	j := &join{
 		Join: n, x: x, account: x.account(n, "hash join"), ctes: ctes,
 		build: n.Right, probe: n.Left, probers: make(locals[joinProber], x.Threads),
+		probeSpillers: make(locals[partitioner], x.Threads),
 	}
 	if n.BuildLeft {
 		j.build, j.probe = n.Left, n.Right
@@ -61,10 +65,11 @@ func (x *execution) compileJoin(n *plan.Join, need needs, ctes *cteScope) *strea
 		columns = append(columns, n.Marker)
 	}
 	out := input.then(columns, &stage{account: j.account, prepare: j.prepareProbe, open: j.openProber})
-	if j.tracksBuild() {
-		out.followedBy(newStream(columns, j.account, &joinTail{join: j}))
+	if j.keepsOrder() {
+		j.sorter = x.account(n, "hash join")
+		out.held = append(out.held, j.sorter)
 	}
-	return out
+	return out.followedBy(newStream(columns, j.account, &joinTail{join: j, columns: columns}))
 }
 
 func (j *join) chooseKeys() {
@@ -101,21 +106,30 @@ func (j *join) prepareProbe(ctx context.Context) error {
 	if err := j.load(ctx); err != nil {
 		return err
 	}
-	if j.table.rows.Rows == 0 && !j.padsProbe() && (j.BuildLeft || j.Kind == plan.Inner || j.Kind == plan.Semi) {
+	if !j.table.anyRows && !j.padsProbe() && (j.BuildLeft || j.Kind == plan.Inner || j.Kind == plan.Semi) {
 		return errNoRows
 	}
 	return nil
 }
 
-// joinTail emits the build rows that the whole probe side did or did not match.
+// joinTail emits the build rows that the whole probe side did or did not match. If the join has spilled, it emits all the rows.
 type joinTail struct {
 	*join
+	columns []plan.Column
 	matched vector.Bitmap
+	spilled source
 }
 
 func (t *joinTail) prepare(ctx context.Context) (int, error) {
-	if err := t.load(ctx); err != nil {
+	if t.table == nil && !t.tracksBuild() {
+		return 0, nil
+	} else if err := t.load(ctx); err != nil {
 		return 0, err
+	} else if t.table.spilled != nil {
+		t.spilled = t.spilledTail(t.columns)
+		return t.spilled.prepare(ctx)
+	} else if !t.tracksBuild() {
+		return 0, nil
 	}
 	t.matched = t.matched.Zeroed(t.table.rows.Rows)
 	for _, p := range t.probers.used() {
@@ -125,19 +139,27 @@ func (t *joinTail) prepare(ctx context.Context) (int, error) {
 }
 
 func (t *joinTail) open(w *worker, next push) func(int) error {
-	positions, nulls := positionsOf(t.buildOut, t.stored), vector.NewBatch(len(t.probeOut))
-	part, verdicts := vector.NewBatch(len(t.stored)), newVerdictEmitter(t.Kind, positions)
+	if t.spilled != nil {
+		return t.spilled.open(w, next)
+	}
+	return t.openUnmatched(w, t.matched, next)
+}
+
+// openUnmatched returns a way to emit morsels of the table's rows, by whether all marks them as matched.
+func (j *join) openUnmatched(w *worker, all vector.Bitmap, next push) func(int) error {
+	positions, nulls := positionsOf(j.buildOut, j.stored), vector.NewBatch(len(j.probeOut))
+	part, verdicts := vector.NewBatch(len(j.stored)), newVerdictEmitter(j.Kind, positions)
 	var matched vector.Bitmap
 	var out vector.Batch
 	return func(morsel int) error {
-		return w.inMorsel(morsel, t.table.rows.Rows, func(from, n int) error {
-			part.Slice(t.table.rows, from, n)
-			matched = matched.Slice(t.matched, from, n)
+		return w.inMorsel(morsel, j.table.rows.Rows, func(from, n int) error {
+			part.Slice(j.table.rows, from, n)
+			matched = matched.Slice(all, from, n)
 			rows := verdicts.rows(part, matched, nil)
 			if rows.Rows == 0 {
 				return nil
 			}
-			for i, column := range t.probeOut {
+			for i, column := range j.probeOut {
 				nulls.Columns[i].Fill(column.Type.Class(), types.Null, rows.Rows)
 			}
 			out.Columns, out.Rows = append(append(out.Columns[:0], nulls.Columns...), rows.Columns...), rows.Rows

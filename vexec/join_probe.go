@@ -35,12 +35,17 @@ type joinProber struct {
 
 	matched, unknown, mask vector.Bitmap // over the batch
 	buildMatched           vector.Bitmap
+	// tally, if set, takes the verdicts on the batch, since the table is only a piece of the build side.
+	tally *tally
 	// emitted is how many of the batch's rows an outer join is past.
 	emitted                  int
 	paddedProbe, paddedBuild []uint32
 }
 
 func (j *join) openProber(w *worker, next push) push {
+	if j.table.spilled != nil {
+		return j.openProbeSpiller(w)
+	}
 	p := j.probers.of(w, func() *joinProber { return j.newProber(w) })
 	p.w, p.next = w, next
 	return p.push
@@ -94,12 +99,15 @@ func (p *joinProber) push(b *vector.Batch) error {
 	if !judgesProbe {
 		return nil
 	}
-	if p.nullAware && p.table.rows.Rows > 0 {
-		if p.unknown.Or(keyColumns[0].Nulls); p.table.keys[0].Nulls != nil {
+	if p.nullAware && p.table.anyRows {
+		if p.unknown.Or(keyColumns[0].Nulls); p.table.nullKey {
 			p.unknown = p.unknown.Filled(b.Rows)
 		}
 	}
-	if out := p.verdicts.rows(b, p.matched, p.unknown); out.Rows > 0 {
+	if p.tally != nil {
+		p.tally.matched.Or(p.matched)
+		p.tally.unknown.Or(p.unknown)
+	} else if out := p.verdicts.rows(b, p.matched, p.unknown); out.Rows > 0 {
 		return p.next(out)
 	}
 	return nil
@@ -152,6 +160,13 @@ func (p *joinProber) take(b *vector.Batch, probe, build []uint32, last bool) (er
 		}
 	}
 	switch {
+	case p.padsProbe() && p.tally != nil:
+		for _, row := range probe {
+			if p.Kind == plan.Single && p.tally.matched.Get(int(row)) {
+				return errSecondRow
+			}
+			p.tally.matched.Set(int(row))
+		}
 	case p.padsProbe():
 		if probe, build, err = p.pad(probe, build, b.Rows, last); err != nil {
 			return err
@@ -168,6 +183,8 @@ func (p *joinProber) take(b *vector.Batch, probe, build []uint32, last bool) (er
 	return p.next(p.out.of(b, probe, build, p.padsProbe()))
 }
 
+var errSecondRow = pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+
 // pad inserts, in their places, the probe rows that turn out to have no match.
 func (p *joinProber) pad(probe, build []uint32, rows int, last bool) (_, _ []uint32, err error) {
 	outProbe, outBuild := p.paddedProbe[:0], p.paddedBuild[:0]
@@ -178,7 +195,7 @@ func (p *joinProber) pad(probe, build []uint32, rows int, last bool) (_, _ []uin
 	}
 	for i, row := range probe {
 		if p.Kind == plan.Single && int(row) < p.emitted {
-			return nil, nil, pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+			return nil, nil, errSecondRow
 		}
 		padUpTo(int(row))
 		outProbe, outBuild, p.emitted = append(outProbe, row), append(outBuild, build[i]), int(row)+1

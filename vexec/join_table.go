@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
@@ -16,6 +17,10 @@ type joinTable struct {
 	index   *keys.Index // nil with no keys
 	band    *bandIndex
 	filters []*keys.Filter // for Sends
+	// spilled, if set, stands in place of all the above.
+	spilled *spilledBuild
+	// These are of the whole build side: that it has rows, and a NULL in its first key.
+	anyRows, nullKey bool
 }
 
 // load builds the table, unless that has been done, and sends its filters.
@@ -35,7 +40,11 @@ func (j *join) load(ctx context.Context) (err error) {
 		return err
 	}
 	for i, send := range j.Sends {
-		j.x.joinFilters.Store(send.ID, j.table.filters[i])
+		if j.table.spilled != nil {
+			j.x.joinFilters.Delete(send.ID) // an earlier step of a recursion may have sent one
+		} else {
+			j.x.joinFilters.Store(send.ID, j.table.filters[i])
+		}
 	}
 	return nil
 }
@@ -53,21 +62,22 @@ func (j *join) invariantScope() *cteScope {
 func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) {
 	exprs := computed(refs(j.stored))
 	keyPositions := exprs.addAll(j.buildKeys)
-	chunks, err := j.x.collect(ctx, j.x.compileComputed(j.build, exprs, nil, j.ctes), on)
+	s := &spilledBuild{
+		partitioning: partitioning{account: on, keys: keyPositions[:len(j.keys)], classes: j.keyClasses(), width: len(exprs)},
+		classes:      classesOf(exprs), keyPositions: keyPositions, workers: make(locals[partitioner], j.x.Threads),
+	}
+	chunks, spilled, err := j.x.collect(ctx, j.x.compileComputed(j.build, exprs, nil, j.ctes), on, overflow{weigh: tableWeight, evict: s.evict})
+	if err != nil {
+		return nil, err
+	} else if spilled {
+		s.partitions, err = finishAll(s.workers.used(), j.x.parallel(ctx, on))
+		return &joinTable{spilled: s, anyRows: true, nullKey: s.nullKey.Load()}, err
+	}
+	whole, err := j.x.concat(ctx, chunks, s.classes, on)
 	if err != nil {
 		return nil, err
 	}
-	whole, err := j.x.concat(ctx, chunks, classesOf(exprs), on)
-	if err != nil {
-		return nil, err
-	}
-	t := &joinTable{
-		rows: &vector.Batch{Columns: slices.Clone(whole.Columns[:len(j.stored)]), Rows: whole.Rows},
-		keys: elementsAt(whole.Columns, keyPositions), filters: make([]*keys.Filter, len(j.Sends)),
-	}
-	for i, column := range t.rows.Columns {
-		t.rows.Columns[i] = asDictionary(column)
-	}
+	t := j.newTable(whole, keyPositions)
 	// The filters are made beside the index, some of whose steps take one thread.
 	parallel := j.x.parallel(ctx, on)
 	makeFilters := func() error {
@@ -82,14 +92,31 @@ func (j *join) buildTable(ctx context.Context, on *account) (*joinTable, error) 
 	} else {
 		filtered <- makeFilters()
 	}
-	if len(j.keys) > 0 {
-		t.index, err = keys.NewIndex(j.keys, t.keys[:len(j.keys)], whole.Rows, on.pool, j.x.Threads, parallel)
-	}
-	if err == nil {
-		t.band, err = j.newBandIndex(t, on.pool, parallel)
-	}
+	err = j.index(t, on.pool, j.x.Threads, parallel)
 	poll(func() bool { return len(filtered) > 0 })
 	return t, cmp.Or(err, <-filtered)
+}
+
+func (j *join) newTable(whole *vector.Batch, keyPositions []int) *joinTable {
+	t := &joinTable{
+		rows: &vector.Batch{Columns: slices.Clone(whole.Columns[:len(j.stored)]), Rows: whole.Rows},
+		keys: elementsAt(whole.Columns, keyPositions), filters: make([]*keys.Filter, len(j.Sends)), anyRows: whole.Rows > 0,
+	}
+	t.nullKey = len(t.keys) > 0 && t.keys[0].Nulls != nil
+	for i, column := range t.rows.Columns {
+		t.rows.Columns[i] = asDictionary(column)
+	}
+	return t
+}
+
+func (j *join) index(t *joinTable, pool *memory.Pool, threads int, parallel keys.Parallel) (err error) {
+	if len(j.keys) > 0 {
+		t.index, err = keys.NewIndex(j.keys, t.keys[:len(j.keys)], t.rows.Rows, pool, threads, parallel)
+	}
+	if err == nil {
+		t.band, err = j.newBandIndex(t, pool, parallel)
+	}
+	return err
 }
 
 // maxDictionaryRows is the largest build side whose strings leave the join as codes.

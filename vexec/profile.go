@@ -7,6 +7,7 @@ import (
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage/spill"
 )
 
 // NodeProfile is what one node of a plan did.
@@ -21,16 +22,17 @@ type NodeProfile struct {
 
 // account is where an operator's memory and time are booked.
 type account struct {
-	pool    *memory.Pool
-	started time.Time
+	execution *execution
+	pool      *memory.Pool
 
 	mu      sync.Mutex
 	profile NodeProfile
+	file    *spill.File // nil until it spills
 }
 
 // account opens one for a node, or for work outside any if that is nil. The name is for errors.
 func (x *execution) account(node plan.Node, name string) *account {
-	a := &account{pool: x.pool.Child(name, 0), started: x.started}
+	a := &account{execution: x, pool: x.pool.Child(name, 0)}
 	if x.Profile && node != nil {
 		x.mu.Lock()
 		defer x.mu.Unlock()
@@ -40,6 +42,11 @@ func (x *execution) account(node plan.Node, name string) *account {
 		x.accounts[node] = append(x.accounts[node], a)
 	}
 	return a
+}
+
+// part returns an account for some of an operator's memory, which can be released sooner.
+func (a *account) part() *account {
+	return &account{execution: a.execution, pool: a.pool.Child(a.pool.Name(), 0)}
 }
 
 func (a *account) book(more NodeProfile) {
@@ -88,7 +95,7 @@ func (c *clock) switchTo(next *account) (previous *account) {
 	}
 	now := time.Now()
 	if previous = c.current; previous != nil {
-		previous.book(NodeProfile{Start: c.since.Sub(previous.started), End: now.Sub(previous.started), Own: now.Sub(c.since)})
+		previous.book(NodeProfile{Start: c.since.Sub(previous.execution.started), End: now.Sub(previous.execution.started), Own: now.Sub(c.since)})
 	}
 	c.current, c.since = next, now
 	return previous

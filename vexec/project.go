@@ -27,13 +27,14 @@ func (x *execution) compileComputed(node plan.Node, exprs []*expr.Expr, on *acco
 	return input.then(nil, &stage{account: on, open: func(w *worker, next push) push {
 		program := eval.Compile(exprs, layout, w.Env)
 		var out vector.Batch
-		return func(b *vector.Batch) (err error) {
+		compute := func(b *vector.Batch) (err error) {
 			if out.Columns, err = program.Eval(b); err != nil {
 				return err
 			}
 			out.Rows = b.Rows
 			return next(&out)
 		}
+		return w.paced(exprs, program.Made, compute)
 	}})
 }
 
@@ -67,13 +68,13 @@ func (x *execution) compileFilter(n *plan.Filter, need needs, ctes *cteScope) *s
 		predicate := eval.CompilePredicate(n.Conds, layout, w.Env)
 		picker := newPicker(positions)
 		var passing vector.Bitmap
-		return func(b *vector.Batch) error {
+		return w.paced(n.Conds, predicate.Made, func(b *vector.Batch) error {
 			passing = passing.Filled(b.Rows)
 			if err := predicate.Narrow(b, passing); err != nil || !passing.Any() {
 				return err
 			}
 			return next(picker.pick(b, passing))
-		}
+		})
 	}})
 }
 

@@ -1,7 +1,10 @@
 package vexec
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/types"
@@ -48,9 +51,15 @@ type sortSource struct {
 	// rows that agree in that many leading keys. withTies wants their peers too.
 	top, partitionKeys int
 	withTies           bool
+	// extraPerRow is the memory that the operator needs beyond sorting.
+	extraPerRow int64
 
 	rows  *vector.Batch
 	order []uint32
+	// If the input has spilled, it is in runs instead.
+	runs      *runs
+	spilled   bool
+	stretches []stretch
 }
 
 func (x *execution) compileSort(n *plan.Sort, need needs, ctes *cteScope) *stream {
@@ -66,31 +75,44 @@ const maxTopRows = 1 << 20
 
 func (s *sortSource) prepare(ctx context.Context) (int, error) {
 	err := s.sort(ctx)
-	if s.top > 0 {
+	if err == nil && s.spilled {
+		fences, err := s.runs.sortedFences(s.x.Threads, s.x.parallel(ctx, s.account))
+		if s.stretches = s.runs.divide(stretch{beforeAll, afterAll}, fences, s.x.piece(s.account, s.runs.total)); s.top > 0 {
+			return 1, err // one worker counts the rows
+		}
+		return len(s.stretches), err
+	} else if s.top > 0 {
 		s.order = s.order[:min(s.top, len(s.order))]
 	}
 	return s.x.morselsOf(len(s.order)), err
 }
 
-// sort sets rows and order. It may leave out rows that are not among the top.
+func (s *sortSource) weigh(bytes, rows int64) int64 {
+	return s.runs.weigh(bytes, rows) + rows*s.extraPerRow
+}
+
+// sort sets rows and order, or else runs. It may leave out rows that are not among the top.
 func (s *sortSource) sort(ctx context.Context) (err error) {
 	var chunks []chunk
 	var tieBreak []sorting.Key
 	isTop := s.top > 0 && s.top <= maxTopRows && len(s.by.keys) > s.partitionKeys
-	if isTop {
+	if s.runs = newRuns(s.account, s.by, len(s.classes)); isTop {
 		chunks, err = s.collectTop(ctx)
-		s.classes = append(s.classes, types.ClassInt)
 	} else {
-		chunks, err = s.x.collect(ctx, s.input, s.account)
+		chunks, s.spilled, err = s.x.collect(ctx, s.input, s.account, overflow{weigh: s.weigh, evict: s.runs.evict, inPieces: true})
 	}
-	if err != nil {
+	if err != nil || s.spilled {
 		return err
 	}
-	if s.rows, err = s.x.concat(ctx, chunks, s.classes, s.account); err != nil {
+	classes := s.classes
+	if isTop {
+		classes = append(slices.Clip(classes), types.ClassInt)
+	}
+	if s.rows, err = s.x.concat(ctx, chunks, classes, s.account); err != nil {
 		return err
 	}
 	if isTop {
-		tieBreak = []sorting.Key{{Column: s.rows.Columns[len(s.classes)-1]}}
+		tieBreak = []sorting.Key{{Column: s.rows.Columns[len(s.classes)]}}
 	}
 	s.order, err = sorting.Order(append(s.by.of(s.rows), tieBreak...), s.rows.Rows, s.account.pool, s.x.Threads, s.x.parallel(ctx, s.account))
 	return err
@@ -98,10 +120,38 @@ func (s *sortSource) sort(ctx context.Context) (err error) {
 
 func (s *sortSource) open(w *worker, next push) func(int) error {
 	out := vector.NewBatch(s.width)
+	if s.spilled {
+		return s.openSpilled(w, out, next)
+	}
 	return func(morsel int) error {
 		return w.inMorsel(morsel, len(s.order), func(from, n int) error {
 			out.Gather(s.rows, s.order[from:from+n])
 			return next(out)
 		})
+	}
+}
+
+func (s *sortSource) openSpilled(w *worker, out *vector.Batch, next push) func(int) error {
+	reader, left := s.runs.open(w), cmp.Or(s.top, math.MaxInt)
+	emit := func(i int) error {
+		order, err := reader.read(s.stretches[i])
+		if err != nil {
+			return err
+		}
+		order = order[:min(left, len(order))]
+		left -= len(order)
+		return w.inBatches(0, len(order), func(from, n int) error {
+			out.Gather(reader.rows, order[from:from+n])
+			return next(out)
+		})
+	}
+	if s.top == 0 {
+		return emit
+	}
+	return func(int) (err error) {
+		for i := 0; i < len(s.stretches) && left > 0 && err == nil; i++ {
+			err = emit(i)
+		}
+		return err
 	}
 }

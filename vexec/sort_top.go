@@ -2,49 +2,67 @@ package vexec
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
-	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
 	"github.com/ursusd/ursusd/vexec/sorting"
 )
 
-// topSink keeps each worker's best rows, with a last column for their morsel, which breaks ties.
+// topSink keeps each worker's best rows, with a last column of serial numbers, which breaks ties.
 type topSink struct {
 	*sortSource
-	workers locals[localTop]
+	workers  locals[localTop]
+	spilling atomic.Bool
 }
 
 func (s *sortSource) collectTop(ctx context.Context) (chunks []chunk, err error) {
 	sink := &topSink{sortSource: s, workers: make(locals[localTop], s.x.Threads)}
 	err = s.x.drain(ctx, s.input, sink, s.account)
-	for _, local := range sink.workers.used() {
+	workers := sink.workers.used()
+	if s.spilled = sink.spilling.Load(); s.spilled && err == nil {
+		return nil, s.x.each(ctx, s.account, len(workers), func(w *worker, i int) error { return workers[i].spill(w) })
+	}
+	for _, local := range workers {
 		chunks = append(chunks, chunk{Batch: local.kept})
 	}
 	return chunks, err
 }
 
 func (s *topSink) open(w *worker) localSink {
-	return s.workers.of(w, func() *localTop {
-		width := len(s.classes) + 1
-		t := &localTop{
-			sortSource: s.sortSource, kept: vector.NewBatch(width), spare: vector.NewBatch(width), picked: vector.NewBatch(width),
-			memory: memory.Reservation{Pool: s.account.pool}, pruneAt: 2*s.top + minPrune,
-		}
-		if s.partitionKeys > 0 {
-			t.partitions = keys.NewTable(elementsAt(s.classes, s.by.positions[:s.partitionKeys]), s.account.pool)
-		}
+	local := s.workers.of(w, func() *localTop {
+		t := &localTop{topSink: s, picked: vector.NewBatch(len(s.classes) + 1), own: s.account.part()}
+		t.reset()
 		return t
 	})
+	local.w = w
+	return local
+}
+
+func (t *localTop) reset() {
+	t.own.release()
+	t.kept, t.spare, t.bars = vector.NewBatch(len(t.classes)+1), vector.NewBatch(len(t.classes)+1), nil
+	t.memory, t.pruneAt = memory.Reservation{Pool: t.own.pool}, 2*t.top+minPrune
+	if t.partitionKeys > 0 {
+		t.partitions = keys.NewTable(elementsAt(t.classes, t.by.positions[:t.partitionKeys]), t.own.pool)
+	}
+}
+
+// spill writes the rows as a run, and starts afresh.
+func (t *localTop) spill(w *worker) error {
+	defer t.reset()
+	return t.runs.write(w, t.kept, t.runs.by.of(t.kept))
 }
 
 // minPrune keeps a small top from sorting again for every few rows.
 const minPrune = 256
 
 type localTop struct {
-	*sortSource
+	*topSink
+	w           *worker
+	own         *account
 	kept, spare *vector.Batch
 	pruneAt     int
 	partitions  *keys.Table // nil when there is only one
@@ -52,7 +70,7 @@ type localTop struct {
 	bars   []uint32
 	memory memory.Reservation
 
-	morsel           int
+	serial           int64
 	numbered, chosen vector.Batch
 	picked           *vector.Batch
 	number, bar      vector.Vector
@@ -63,7 +81,7 @@ type localTop struct {
 	selection        vector.Selection
 }
 
-func (t *localTop) begin(morsel int)    { t.morsel = morsel }
+func (t *localTop) begin(morsel int)    { t.serial = firstSerial(morsel) }
 func (t *localTop) end(err error) error { return err }
 
 func (t *localTop) push(b *vector.Batch) error {
@@ -71,7 +89,8 @@ func (t *localTop) push(b *vector.Batch) error {
 		return err
 	}
 	t.selection.Set(t.better)
-	t.number.Fill(types.ClassInt, types.Value{Int: int64(t.morsel)}, b.Rows)
+	number(&t.number, t.serial, b.Rows)
+	t.serial += int64(b.Rows)
 	t.numbered.Columns = append(append(t.numbered.Columns[:0], b.Columns...), &t.number)
 	t.picked.Pick(&t.numbered, &t.selection)
 	if t.kept.Append(t.picked); t.kept.Rows >= t.pruneAt {
@@ -79,7 +98,12 @@ func (t *localTop) push(b *vector.Batch) error {
 			return err
 		}
 	}
-	return t.memory.Resize(t.kept.Size() + t.spare.Size() + 4*int64(cap(t.bars)))
+	refused := t.memory.Resize(t.kept.Size()+t.spare.Size()+4*int64(cap(t.bars))) != nil
+	if weight := t.runs.weigh(t.own.pool.Used(), int64(t.kept.Rows)); refused || t.x.outgrown(t.account, 2*weight*int64(t.x.Threads)) {
+		t.spilling.Store(true)
+		return t.spill(t.w)
+	}
+	return nil
 }
 
 // prune keeps only the top rows of each partition, and sets the bars.

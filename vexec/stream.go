@@ -94,7 +94,7 @@ func layoutOf(columns []plan.Column) eval.Layout {
 func (x *execution) drain(ctx context.Context, s *stream, into sink, on *account) error {
 	defer func() {
 		for _, a := range s.held {
-			a.pool.ReleaseAll()
+			a.release()
 		}
 	}()
 	first := 0
@@ -109,7 +109,8 @@ func (x *execution) drain(ctx context.Context, s *stream, into sink, on *account
 			local := into.open(w)
 			var read func(int) error
 			return func(morsel int) (err error) {
-				local.begin(first + morsel)
+				w.morsel = first + morsel
+				local.begin(w.morsel)
 				defer func() { err = local.end(err) }()
 				defer recoverInto(&err)
 				if read == nil {

@@ -1,6 +1,7 @@
 package vexec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/fn"
@@ -19,6 +20,8 @@ type windowAggregate struct {
 	totals vector.Vector
 	// tree has the partial states of runs of treeFanout rows, then of runs of those, and so on.
 	tree []*vector.Batch
+	// before and after, if set, are the states of the rows outside the block that every frame has.
+	before, after *vector.Batch
 
 	inputs       *vector.Batch
 	nodes        *vector.Batch
@@ -42,7 +45,7 @@ const (
 
 func (a *windowAggregate) compute(out *vector.Vector) error {
 	b := a.block
-	if b.from == 0 {
+	if b.fresh {
 		if err := a.beginBlock(); err != nil {
 			return err
 		}
@@ -56,46 +59,72 @@ func (a *windowAggregate) compute(out *vector.Vector) error {
 		a.groups = vector.Sized(a.groups, n)
 		for i, frame := range parts[0] {
 			if a.groups[i] = frame.to - 1; frame.size() == 0 {
-				a.groups[i] = uint32(len(b.order)) // a group that stays empty
+				a.groups[i] = uint32(b.rows) // a group that stays empty
 			}
 		}
 		return a.feeder.Result(out, a.groups)
 	}
 	a.feeder.reset()
 	a.feeder.Grow(n)
+	a.groups = vector.Sequence(a.groups, 0, n)
+	if err := a.addOutside(a.before, a.groups...); err != nil {
+		return err
+	}
 	for _, part := range parts {
 		if err := a.addSpans(part, 0); err != nil {
 			return err
 		}
 	}
 	a.groups = vector.Sequence(a.groups, 0, n)
+	if err := a.addOutside(a.after, a.groups...); err != nil {
+		return err
+	}
 	return a.feeder.Result(out, a.groups)
 }
 
-func (a *windowAggregate) beginBlock() error {
+// addOutside merges a state, if there is one, into each of groups, whose last is the greatest.
+func (a *windowAggregate) addOutside(state *vector.Batch, groups ...uint32) error {
+	if state == nil {
+		return nil
+	}
+	repeated := vector.NewBatch(len(state.Columns))
+	repeated.Gather(state, make([]uint32, len(groups)))
+	a.feeder.Grow(int(groups[len(groups)-1]) + 1)
+	return a.feeder.Merge(groups, a.feeder.arguments.Prepare(repeated.Columns, nil))
+}
+
+func (a *windowAggregate) beginBlock() (err error) {
 	b, frame := a.block, a.call.Frame
 	a.feeder, a.inputs, a.tree = newFeeder(a.call.aggregate), vector.NewBatch(len(b.sorted)), nil
+	before, after := b.outside(a.call)
+	if a.before, err = b.stateOf(a.call, before); err != nil {
+		return err
+	} else if a.after, err = b.stateOf(a.call, after); err != nil {
+		return err
+	}
 	unordered := frame.Mode != plan.Rows && len(b.source.by.keys) == b.source.partitionKeys
 	runner, canRun := a.feeder.Accumulator.(fn.Runner)
 	switch {
 	case frame.Start.Kind != plan.UnboundedPreceding || frame.Exclude != plan.ExcludeNothing:
-	case frame.End.Kind == plan.UnboundedFollowing || frame.End.Kind == plan.CurrentRow && unordered:
+	case frame.End.Kind == plan.UnboundedFollowing || frame.End.Kind == plan.CurrentRow && unordered || a.after != nil:
 		a.method = byPartition
 		partition := -1
-		err := a.feedBlock(a.feeder, len(b.partitions)-1, func(row int) uint32 {
+		err := cmp.Or(a.addOutside(a.before, 0), a.feedBlock(a.feeder, len(b.partitions)-1, func(row int) uint32 {
 			partition += int(vector.Bit(b.restarts.Get(row)))
 			return uint32(partition)
-		})
+		}), a.addOutside(a.after, 0))
 		if err != nil {
 			return err
 		}
 		return a.feeder.Result(&a.totals, vector.Sequence(nil, 0, len(b.partitions)-1))
 	case canRun:
 		a.method = running
-		if err := a.feedBlock(a.feeder, len(b.order)+1, func(row int) uint32 { return uint32(row) }); err != nil {
+		if err := a.addOutside(a.before, 0, uint32(b.rows)); err != nil {
+			return err
+		} else if err := a.feedBlock(a.feeder, b.rows+1, func(row int) uint32 { return uint32(row) }); err != nil {
 			return err
 		}
-		return runner.Run(len(b.order), b.restarts)
+		return runner.Run(b.rows, b.restarts)
 	}
 	a.method = byRow
 	return nil
@@ -105,7 +134,7 @@ func (a *windowAggregate) beginBlock() error {
 func (a *windowAggregate) feedBlock(f *feeder, count int, groupOf func(row int) uint32) error {
 	f.Grow(count)
 	var groups, rows []uint32
-	return a.block.w.inBatches(0, len(a.block.order), func(from, n int) error {
+	return a.block.w.inBatches(0, a.block.rows, func(from, n int) error {
 		rows, groups = vector.Sequence(rows, from, n), vector.Sized(groups, n)
 		for i := range groups {
 			groups[i] = groupOf(from + i)
@@ -129,7 +158,7 @@ func (a *windowAggregate) level(height int) (states *vector.Batch, err error) {
 	if height <= len(a.tree) {
 		return a.tree[height-1], nil
 	}
-	f, count := newFeeder(a.call.aggregate), len(a.block.order)/treeFanout+1
+	f, count := newFeeder(a.call.aggregate), a.block.rows/treeFanout+1
 	if height == 1 {
 		err = a.feedBlock(f, count, func(row int) uint32 { return uint32(row / treeFanout) })
 	} else if states, err = a.level(height - 1); err == nil {

@@ -17,19 +17,19 @@ func newWindowFunction(call *windowCall, b *windowBlock) windowFunction {
 	case "row_number":
 		return b.ranking(func(ranks []int64) {
 			for i := range ranks {
-				ranks[i] = int64(b.from+i+1) - int64(b.partitionOf(i).from)
+				ranks[i] = int64(b.from+i+1) - int64(b.partitionOf(i).from) + b.before
 			}
 		})
 	case "rank":
 		return b.ranking(func(ranks []int64) {
 			for i := range ranks {
-				ranks[i] = int64(b.peersOf(i).from-b.partitionOf(i).from) + 1
+				ranks[i] = b.rowsBeforePeers(i) + 1
 			}
 		})
 	case "dense_rank":
 		return b.ranking(func(ranks []int64) {
 			for i := range ranks {
-				ranks[i] = int64(b.peer[i]-b.firstPeer[i]) + 1
+				ranks[i] = int64(b.peer[i]-b.firstPeer[i]) + 1 + b.groups
 			}
 		})
 	case "percent_rank", "cume_dist":
@@ -47,10 +47,17 @@ func newWindowFunction(call *windowCall, b *windowBlock) windowFunction {
 	}
 }
 
+// rowsBeforePeers counts the rows of the partition that come before the batch's i-th and do not tie with it.
+func (b *windowBlock) rowsBeforePeers(i int) int64 {
+	return int64(b.peersOf(i).from-b.partitionOf(i).from) + b.before - b.head*int64(vector.Bit(b.peer[i] == 0))
+}
+
+func (b *windowBlock) partitionSize(i int) int64 { return b.partitionOf(i).size() + b.before + b.after }
+
 func (b *windowBlock) ranking(fill func(ranks []int64)) windowFunction {
 	return func(out *vector.Vector) error {
 		fill(out.ResetInts(len(b.partition)))
-		out.Min, out.Max = 1, int64(len(b.order))
+		out.Min, out.Max = 1, int64(b.rows)+b.before
 		return nil
 	}
 }
@@ -60,9 +67,10 @@ func (b *windowBlock) fraction(cumulative bool) windowFunction {
 		result := out.ResetFloats(len(b.partition))
 		for i := range result {
 			if partition, peers := b.partitionOf(i), b.peersOf(i); cumulative {
-				result[i] = float64(peers.to-partition.from) / float64(partition.size())
+				reached := int64(peers.to-partition.from) + b.before + b.tail*int64(vector.Bit(peers.to == partition.to))
+				result[i] = float64(reached) / float64(b.partitionSize(i))
 			} else {
-				result[i] = float64(peers.from-partition.from) / float64(max(partition.size()-1, 1))
+				result[i] = float64(b.rowsBeforePeers(i)) / float64(max(b.partitionSize(i)-1, 1))
 			}
 		}
 		return nil
@@ -83,7 +91,7 @@ func (b *windowBlock) ntile(call *windowCall) windowFunction {
 				return pgerr.New(pgerr.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero")
 			}
 			// The first tiles take one row more than the others.
-			row, size, larger := int64(b.from+i)-int64(partition.from), partition.size()/tiles, partition.size()%tiles
+			row, size, larger := int64(b.from+i)-int64(partition.from)+b.before, b.partitionSize(i)/tiles, b.partitionSize(i)%tiles
 			if row < larger*(size+1) {
 				result[i] = row/(size+1) + 1
 			} else {
@@ -141,6 +149,13 @@ func (b *windowBlock) frameValue(call *windowCall, last bool) windowFunction {
 	var padder padder
 	f, args := framer{call: call, block: b}, call.aggregate.args
 	return func(out *vector.Vector) error {
+		if before, after := b.outside(call); last && after.size() > 0 {
+			out.Repeat(b.large.tiles[after.to-1].ends.Columns[args[0]], 1, len(b.partition))
+			return nil
+		} else if !last && before.size() > 0 {
+			out.Repeat(b.large.tiles[before.from].ends.Columns[args[0]], 0, len(b.partition))
+			return nil
+		}
 		parts := f.frames()
 		rows = vector.Sized(rows, len(b.partition))
 		for i := range rows {

@@ -1,5 +1,5 @@
 // Package temp adds a connection's temporary schema to its transactions. The
-// objects in it are held in memory, and nobody else sees them.
+// objects in it are held in memory or in spill files, and nobody else sees them.
 package temp
 
 import (
@@ -14,12 +14,17 @@ import (
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/inmemory"
+	"github.com/ursusd/ursusd/storage/spill"
 )
 
 // Schema is what one connection has committed to catalog.TempSchema.
 type Schema struct {
-	committed contents
-	memory    memory.Reservation
+	committed  contents
+	memory     memory.Reservation
+	spill      *spill.Dir
+	spillAfter func() int64
+	// files lists those of the committed tables and of the open transaction's.
+	files []*spill.File
 
 	mu        sync.Mutex
 	sequences map[catalog.ID]catalog.SequenceState
@@ -31,6 +36,7 @@ type contents map[catalog.ID]held
 type held struct {
 	object *catalog.Object
 	rows   *inmemory.Table // or nil
+	file   *spill.File     // for the rows of all its versions
 }
 
 func (c contents) size() (bytes int64) {
@@ -42,13 +48,33 @@ func (c contents) size() (bytes int64) {
 	return bytes
 }
 
-// New returns an empty schema that takes its memory from pool.
-func New(pool *memory.Pool) *Schema {
-	return &Schema{memory: memory.Reservation{Pool: pool.Child("temporary tables", 0)}, sequences: map[catalog.ID]catalog.SequenceState{}}
+// New returns an empty schema that takes its memory from pool, and spills to dir. spillAfter gives an inmemory.Budget's.
+func New(pool *memory.Pool, dir *spill.Dir, spillAfter func() int64) *Schema {
+	return &Schema{
+		memory: memory.Reservation{Pool: pool.Child("temporary tables", 0)}, spill: dir, spillAfter: spillAfter,
+		sequences: map[catalog.ID]catalog.SequenceState{},
+	}
 }
 
-// Close frees the schema's memory.
-func (s *Schema) Close() { s.memory.Release() }
+// Close frees the schema's memory and files.
+func (s *Schema) Close() {
+	s.committed = nil
+	s.tidy()
+}
+
+// tidy frees all but what has been committed.
+func (s *Schema) tidy() {
+	_ = s.memory.Resize(s.committed.size()) // it only shrinks
+	s.files = slices.DeleteFunc(s.files, func(file *spill.File) bool {
+		for _, h := range s.committed {
+			if h.file == file {
+				return false
+			}
+		}
+		file.Close()
+		return true
+	})
+}
 
 // Begin returns lasting with the schema added. One such transaction may be open at a time.
 func (s *Schema) Begin(lasting catalog.Transaction) catalog.Transaction {
@@ -78,17 +104,13 @@ func (t *transaction) Commit(ctx context.Context) error {
 	if err == nil {
 		t.schema.committed = t.contents
 	}
-	t.end()
+	t.schema.tidy()
 	return err
 }
 
 func (t *transaction) Rollback() {
 	t.Transaction.Rollback()
-	t.end()
-}
-
-func (t *transaction) end() {
-	_ = t.schema.memory.Resize(t.schema.committed.size()) // it only shrinks
+	t.schema.tidy()
 }
 
 func (t *transaction) set(id catalog.ID, h held) {
@@ -104,24 +126,25 @@ func (t *transaction) Put(ctx context.Context, o catalog.Object) (*catalog.Objec
 	if o.Schema != catalog.TempSchema {
 		return t.Transaction.Put(ctx, o)
 	}
-	return t.define(o, t.contents[o.ID].rows), nil
+	return t.define(o, t.contents[o.ID]), nil
 }
 
 func (t *transaction) Replace(ctx context.Context, o catalog.Object) (*catalog.Object, error) {
 	if o.Schema != catalog.TempSchema {
 		return t.Transaction.Replace(ctx, o)
 	}
-	return t.define(o, nil), nil
+	return t.define(o, held{}), nil
 }
 
-func (t *transaction) define(o catalog.Object, rows *inmemory.Table) *catalog.Object {
+func (t *transaction) define(o catalog.Object, h held) *catalog.Object {
 	if o.ID == 0 {
 		o.ID = catalog.NewID(func(id catalog.ID) bool { return t.contents[id].object != nil })
 	}
-	if rows != nil {
-		rows = rows.Extended(o.Fields())
+	if h.object = &o; h.rows != nil {
+		h.rows = h.rows.Extended(o.Fields())
 	} else if o.Kind.HasRows() {
-		rows = inmemory.New(o.Fields())
+		h.rows, h.file = inmemory.New(o.Fields()), t.schema.spill.NewFile()
+		t.schema.files = append(t.schema.files, h.file)
 	}
 	if o.Sequence != nil {
 		t.schema.mu.Lock()
@@ -131,7 +154,7 @@ func (t *transaction) define(o catalog.Object, rows *inmemory.Table) *catalog.Ob
 		}
 		t.schema.mu.Unlock()
 	}
-	t.set(o.ID, held{&o, rows})
+	t.set(o.ID, h)
 	return &o
 }
 
@@ -161,47 +184,42 @@ func (t *transaction) Edit(ctx context.Context, table *catalog.Table) (catalog.E
 	if table.Schema != catalog.TempSchema {
 		return t.Transaction.Edit(ctx, table)
 	}
-	return &edit{transaction: t, table: table, deleted: storage.Deletions{}, size: t.contents.size()}, nil
+	h := t.contents[table.ID]
+	budget := inmemory.Budget{Memory: &t.schema.memory, Others: t.contents.size(), File: h.file, SpillAfter: t.schema.spillAfter()}
+	return &edit{transaction: t, table: table, deleted: storage.Deletions{}, inserted: inmemory.New(h.rows.Fields()).Build(budget)}, nil
 }
 
 type edit struct {
 	*transaction
 	table    *catalog.Table
-	inserted []*vector.Batch
+	inserted *inmemory.Builder
 	deleted  storage.Deletions
-	size     int64
 }
 
-// segmentRows is the size of the pieces that a large insert is kept in.
-const segmentRows = 1 << 17
-
-func (e *edit) Insert(rows *vector.Batch) error {
-	if n := len(e.inserted); n == 0 || e.inserted[n-1].Rows >= segmentRows {
-		e.inserted = append(e.inserted, vector.NewBatch(len(rows.Columns)))
-	}
-	last := e.inserted[len(e.inserted)-1]
-	e.size -= last.Size()
-	last.Append(rows)
-	e.size += last.Size()
-	return e.schema.memory.Resize(e.size)
-}
+func (e *edit) Insert(rows *vector.Batch) error { return e.inserted.Add(rows) }
 
 func (e *edit) Delete(rowID int64) bool { return e.deleted.Add(rowID) }
 
 func (e *edit) Close() {}
 
-func (e *edit) Finish() (err error) {
-	h := e.contents[e.table.ID]
+func (e *edit) Finish() error {
+	h, budget := e.contents[e.table.ID], e.inserted.Budget
+	inserted, err := e.inserted.Table()
+	if err != nil {
+		return err
+	}
+	budget.Others -= h.rows.Size()
+	next := h.rows.Build(budget)
 	if len(e.deleted) > 0 {
-		if h.rows, err = h.rows.Without(e.deleted); err != nil {
+		if err := next.Delete(e.deleted); err != nil {
 			return err
 		}
 	}
-	for _, rows := range e.inserted {
-		h.rows = h.rows.With(rows)
+	next.Append(inserted)
+	if h.rows, err = next.Table(); err == nil {
+		e.set(e.table.ID, h)
 	}
-	e.set(e.table.ID, h)
-	return nil
+	return err
 }
 
 func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapshot, error) {

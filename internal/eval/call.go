@@ -58,6 +58,7 @@ func (a *Arguments) Prepare(args []*vector.Vector, rows *vector.Selection) []*ve
 
 // call runs a function's kernel, and does the handling of NULLs that it asks for.
 type call struct {
+	scope    *scope
 	function *fn.Scalar
 	class    types.Class
 	kernel   fn.Kernel
@@ -73,7 +74,7 @@ type call struct {
 
 func (s *scope) call(e *expr.Expr) *call {
 	return &call{
-		function: e.Fn, class: e.Type.Class(), args: s.values(e.Args),
+		scope: s, function: e.Fn, class: e.Type.Class(), args: s.values(e.Args),
 		kernel:  e.Fn.New(fn.Site{Args: expr.ArgTypes(e.Args), Result: e.Type, Env: s.env}),
 		results: make([]*vector.Vector, len(e.Args)), arguments: Arguments{Narrow: e.Fn.Narrow},
 	}
@@ -101,7 +102,9 @@ func (c *call) eval(b *vector.Batch) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.out.AddNulls(nulls)
+	if c.out.AddNulls(nulls); c.class == types.ClassBytes {
+		*c.scope.made += c.out.HeapBytes() + c.packed.HeapBytes()
+	}
 	return &c.out, nil
 }
 

@@ -19,10 +19,14 @@ type scope struct {
 	// round counts the batches, so that a shared result knows when it is stale.
 	round  int
 	shared map[uint64][]*shared
+	// made counts the bytes of the strings that calls have stored, in this scope and those related to it.
+	made *int64
 }
 
 // nested returns a scope for other rows of the same columns.
-func (s *scope) nested() *scope { return &scope{layout: s.layout, env: s.env, flat: s.flat} }
+func (s *scope) nested() *scope {
+	return &scope{layout: s.layout, env: s.env, flat: s.flat, made: s.made}
+}
 
 func (s *scope) position(column *expr.Expr) int {
 	position, ok := s.layout[column.Column]

@@ -47,7 +47,7 @@ func (s *scope) perEntry(e *expr.Expr) *perEntry {
 	}
 	return &perEntry{
 		position: s.position(only), expr: e, input: vector.Batch{Columns: make([]*vector.Vector, 1)},
-		scope: &scope{layout: Layout{only.Column: 0}, env: s.env, flat: true},
+		scope: &scope{layout: Layout{only.Column: 0}, env: s.env, flat: true, made: s.made},
 	}
 }
 

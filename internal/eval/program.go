@@ -37,7 +37,7 @@ type Program struct {
 
 // Compile prepares exprs for batches of the given layout.
 func Compile(exprs []*expr.Expr, layout Layout, env *fn.Env) *Program {
-	p := &Program{scope: &scope{layout: layout, env: env}, results: make([]*vector.Vector, len(exprs))}
+	p := &Program{scope: &scope{layout: layout, env: env, made: new(int64)}, results: make([]*vector.Vector, len(exprs))}
 	p.roots = p.scope.values(exprs)
 	return p
 }
@@ -47,6 +47,12 @@ func (p *Program) Eval(b *vector.Batch) ([]*vector.Vector, error) {
 	p.scope.round++
 	return p.results, evalAll(p.results, p.roots, b)
 }
+
+// Made is the length of all the strings that have been computed on the way.
+func (p *Program) Made() int64 { return *p.scope.made }
+
+// Made is as for a Program.
+func (p *Predicate) Made() int64 { return *p.scope.made }
 
 func evalAll(results []*vector.Vector, values []value, b *vector.Batch) (err error) {
 	for i, v := range values {
@@ -65,7 +71,7 @@ type Predicate struct {
 
 // CompilePredicate prepares conds for batches of the given layout.
 func CompilePredicate(conds []*expr.Expr, layout Layout, env *fn.Env) *Predicate {
-	p := &Predicate{scope: &scope{layout: layout, env: env}}
+	p := &Predicate{scope: &scope{layout: layout, env: env, made: new(int64)}}
 	p.conds = p.scope.guardedConditions(conds)
 	return p
 }

@@ -66,16 +66,23 @@ const (
 
 const noBucket = ^uint32(0)
 
+// IndexBytesPerRow is enough for the largest kind of index, and for the words and buckets that build it.
+const IndexBytesPerRow = 40
+
+func (x *Index) size() int64 {
+	return int64(4*len(x.heads) + 4*len(x.next) + 8*len(x.hashes) + len(x.tags) + 12*len(x.ranks))
+}
+
 // NewIndex indexes columns, which must never change again, on up to the given number of threads.
 func NewIndex(keys []Key, columns []*vector.Vector, rows int, pool *memory.Pool, threads int, parallel Parallel) (*Index, error) {
 	x := &Index{keys: keys, columns: columns, rows: rows}
 	for _, key := range keys {
 		x.classes = append(x.classes, key.Class)
 	}
-	// Enough for the largest kind of index, and for the words and buckets that build it.
-	if err := pool.Reserve(48 * int64(rows)); err != nil {
+	if err := pool.Reserve(IndexBytesPerRow * int64(rows)); err != nil {
 		return nil, err
 	}
+	defer func() { pool.Release(max(0, IndexBytesPerRow*int64(rows)-x.size())) }()
 	x.choosePacking()
 	words, buckets := memory.Slice[uint64](rows), memory.Slice[uint32](rows)
 	tasks := (rows + rowsPerTask - 1) / rowsPerTask

@@ -5,6 +5,7 @@
 package memory
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -12,11 +13,13 @@ import (
 
 // Pool is a budget of bytes, safe for concurrent use.
 type Pool struct {
-	name    string
-	parent  *Pool
-	limit   int64
-	used    atomic.Int64
-	peak    atomic.Int64
+	name   string
+	parent *Pool
+	limit  int64
+	used   atomic.Int64
+	peak   atomic.Int64
+	// cache, if set, is a child that gives up its bytes when reclaim asks.
+	cache   *Pool
 	reclaim func(bytes int64)
 }
 
@@ -29,8 +32,36 @@ func (p *Pool) Child(name string, limit int64) *Pool {
 	return &Pool{name: name, parent: p, limit: limit}
 }
 
-// OnPressure sets, before p is in use, what to ask to release bytes when p is full.
-func (p *Pool) OnPressure(reclaim func(bytes int64)) { p.reclaim = reclaim }
+// Cache returns, before p is in use, the one child that is asked to release bytes when p is full.
+func (p *Pool) Cache(name string, reclaim func(bytes int64)) *Pool {
+	p.cache, p.reclaim = p.Child(name, 0), reclaim
+	return p.cache
+}
+
+// Cached is the bytes that the child made by Cache holds.
+func (p *Pool) Cached() int64 {
+	if p.cache == nil {
+		return 0
+	}
+	return p.cache.Used()
+}
+
+// Room is how many more bytes could be reserved now, if caches gave way.
+func (p *Pool) Room() int64 {
+	room := int64(math.MaxInt64 / 4)
+	for q := p; q != nil; q = q.parent {
+		if q.limit > 0 {
+			room = min(room, q.limit-q.Used()+q.Cached())
+		}
+	}
+	return max(room, 0)
+}
+
+// Name is what errors call the pool.
+func (p *Pool) Name() string { return p.name }
+
+// Limit is the pool's own, or 0.
+func (p *Pool) Limit() int64 { return p.limit }
 
 // Reserve takes bytes from the budget, or fails with SQLSTATE 53200.
 func (p *Pool) Reserve(bytes int64) error {

@@ -73,3 +73,30 @@ func (b *Batch) ChangesDictionary(src *Batch) bool {
 	}
 	return false
 }
+
+// Reserve makes room for b, which is being built by Append, to reach n rows.
+func (b *Batch) Reserve(n int) {
+	for _, column := range b.Columns {
+		column.Reserve(n)
+	}
+}
+
+// Filled is the part of Size that rows take up.
+func (b *Batch) Filled() (size int64) {
+	for _, column := range b.Columns {
+		size += int64(len(column.Raw())) + column.HeapBytes()
+	}
+	return size
+}
+
+// StringBytes is the length of the strings that a copy of b would have to store. Dictionaries are not copied.
+func (b *Batch) StringBytes() (size int64) {
+	for _, column := range b.Columns {
+		if column.Layout.HasViews() && len(column.heaps) > 0 {
+			for _, w := range Data[View](column) {
+				size += int64(w.Len())
+			}
+		}
+	}
+	return size
+}

@@ -93,6 +93,14 @@ func (v *Vector) SetSubstring(i int, src *Vector, from, to int) {
 // Heaps returns the buffers that v's views point into.
 func (v *Vector) Heaps() [][]byte { return v.heaps }
 
+// HeapBytes is the length of the strings that v has stored.
+func (v *Vector) HeapBytes() (size int64) {
+	for _, heap := range v.own.heaps {
+		size += int64(len(heap))
+	}
+	return size
+}
+
 // AdoptHeap gives v a buffer for its views to point into, and returns its number.
 func (v *Vector) AdoptHeap(heap []byte) int {
 	v.own.heaps = append(v.own.heaps, heap)

@@ -41,6 +41,8 @@ type Join struct {
 	// BuildLeft holds Left in memory and streams Right, instead of the reverse.
 	// Every kind allows it but Single, and Mark with a Test.
 	BuildLeft bool
+	// KeepsOrder says that the client would see the order of the streamed rows.
+	KeepsOrder bool
 	// Sends lists the filters made from the keys of the side held in memory.
 	// That side runs first, so any scan within the other side may receive them.
 	Sends []FilterSource

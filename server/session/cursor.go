@@ -31,11 +31,13 @@ func (s *Session) declare(ctx context.Context, d *ast.Declare, args arguments) e
 	}
 	// Going backward, and outliving the snapshot, both need the rows themselves.
 	defer r.close()
-	p.stored, p.memory.Pool = vector.NewBatch(len(r.Fields)), s.db.Memory.Child("cursor", 0)
-	err = r.each(ctx, func(batch *vector.Batch) error {
-		p.stored.Append(batch)
-		return p.memory.Resize(p.stored.Size())
-	})
+	p.store = s.newStore("a cursor", r.Fields)
+	if err = r.each(ctx, p.store.Add); err == nil {
+		p.stored, err = p.store.Table()
+	}
+	if err != nil {
+		s.ClosePortal(d.Name)
+	}
 	p.result = &result{Shape: r.Shape, tag: r.tag, counted: true}
 	p.result.next = func(context.Context) (*vector.Batch, error) {
 		return nil, pgerr.Unsupported("an Execute message for a SCROLL or WITH HOLD cursor").WithHint("Use FETCH.")
@@ -45,20 +47,29 @@ func (s *Session) declare(ctx context.Context, d *ast.Declare, args arguments) e
 
 // walk returns a function that moves through count stored rows, a step apart, a batch at a time.
 func (p *portal) walk(step, count int64) func(context.Context) (*vector.Batch, error) {
-	batch := vector.NewBatch(len(p.stored.Columns))
+	batch := vector.NewBatch(len(p.stored.Fields()))
 	var rows []uint32
-	return func(ctx context.Context) (*vector.Batch, error) {
-		last := int64(p.stored.Rows)
+	return func(ctx context.Context) (_ *vector.Batch, err error) {
+		last := p.stored.Rows()
 		for rows = rows[:0]; count > 0 && len(rows) < storedBatchRows; count-- {
-			if p.position = max(0, min(p.position+step, last+1)); p.position < 1 || p.position > last {
+			next := max(0, min(p.position+step, last+1))
+			if next < 1 || next > last {
+				p.position = next
 				break
+			} else if p.nearby == nil || next <= p.nearbyFirst || next > p.nearbyFirst+int64(p.nearby.Rows) {
+				if len(rows) > 0 {
+					break
+				} else if p.nearby, p.nearbyFirst, err = p.stored.Around(next - 1); err != nil {
+					p.nearby = nil
+					return nil, err
+				}
 			}
-			rows = append(rows, uint32(p.position-1))
+			p.position, rows = next, append(rows, uint32(next-1-p.nearbyFirst))
 		}
 		if len(rows) == 0 {
 			return nil, ctx.Err()
 		}
-		batch.Gather(p.stored, rows)
+		batch.Gather(p.nearby, rows)
 		return batch, ctx.Err()
 	}
 }
@@ -69,7 +80,7 @@ type movement struct{ skip, step, count int64 }
 func (p *portal) movement(f *ast.Fetch) movement {
 	switch {
 	case f.Direction == ast.Absolute && f.Count < 0 && p.scroll:
-		return movement{max(0, int64(p.stored.Rows)+1+f.Count) - p.position, 0, 1}
+		return movement{max(0, p.stored.Rows()+1+f.Count) - p.position, 0, 1}
 	case f.Direction == ast.Absolute && f.Count <= p.position:
 		return movement{max(0, f.Count) - p.position, 0, 1}
 	case f.Direction == ast.Absolute:
@@ -101,7 +112,7 @@ func (s *Session) fetch(ctx context.Context, f *ast.Fetch) (*result, error) {
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
 			WithHint("Declare it with SCROLL to move backward.")
 	case p.stored != nil:
-		end := int64(p.stored.Rows) + 1
+		end := p.stored.Rows() + 1
 		p.position = max(0, p.position+min(m.skip, end-p.position))
 		r.next = p.walk(m.step, m.count)
 	default:

@@ -36,7 +36,7 @@ type changeOverlay struct {
 
 func (o changeOverlay) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
 	if schema == changeSchema && o.rows != nil {
-		return o.rows.table(), nil
+		return o.rows.table()
 	}
 	return o.Snapshot.Table(ctx, schema, name)
 }
@@ -49,7 +49,7 @@ func (e *enforcer) apply(j *job, change *planner.Change, feed func(*writer) erro
 		return nil, err
 	}
 	defer edit.Close()
-	w := newWriter(j, change, edit, &e.job.held)
+	w := e.newWriter(j, change, edit)
 	w.discreet = !e.job.mayRead(t.Object)
 	if err := feed(w); err != nil {
 		return nil, err

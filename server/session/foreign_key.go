@@ -46,15 +46,10 @@ func (e *enforcer) checkParents(child *catalog.Object, k catalog.Constraint, add
 
 // queueReferrer arranges for what a foreign key asks when parent rows are deleted or lose their keys.
 func (e *enforcer) queueReferrer(parent *catalog.Object, r planner.Referrer, lost *kept) {
-	var deletes, updates bool
-	for row := range lost.rows.Rows {
-		deleted := lost.rows.Columns[0].Int(row) != 0
-		deletes, updates = deletes || deleted, updates || !deleted
-	}
-	if deletes {
+	if lost.deletes {
 		e.queueAction(parent, r, lost, r.Key.OnDelete, true)
 	}
-	if updates {
+	if lost.updates {
 		e.queueAction(parent, r, lost, r.Key.OnUpdate, false)
 	}
 }

@@ -31,7 +31,11 @@ func (s *Session) modify(ctx context.Context, m *ast.Modify, args arguments) (*r
 			j.close()
 			return r, nil
 		}
-		r.Shape, r.next = Shape{Fields: w.returned.fields, Env: j.env}, yielding(w.returned.rows)
+		returned, err := w.returned.store.Table()
+		if err != nil {
+			return nil, err
+		}
+		r.Shape, r.next = Shape{Fields: w.returned.fields, Env: j.env}, reading(returned)
 		return r, nil
 	})
 }

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage/inmemory"
 )
 
 // portal is a statement with its arguments and its place in its rows. A cursor is one too.
@@ -31,8 +31,11 @@ type portal struct {
 	running      bool // guards against a portal that fetches from itself
 
 	hold, scroll bool
-	stored       *vector.Batch // all the rows of a cursor that holds or scrolls
-	memory       memory.Reservation
+	// stored has all the rows of a cursor that holds or scrolls, and nearby those of them from nearbyFirst on.
+	stored      *inmemory.Table
+	store       *store
+	nearby      *vector.Batch
+	nearbyFirst int64
 }
 
 func (s *Session) newPortal(name string, prepared *Prepared) *portal {
@@ -65,7 +68,7 @@ func (s *Session) ClosePortal(name string) {
 	if p := s.portals[name]; p != nil {
 		delete(s.portals, name)
 		p.result.close()
-		p.memory.Release()
+		p.store.close()
 		p.ended = true
 	}
 }

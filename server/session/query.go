@@ -9,7 +9,6 @@ import (
 	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
-	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/optimizer"
@@ -34,7 +33,7 @@ type job struct {
 	ctx                 context.Context
 	cancel              context.CancelFunc
 	cursor              *vexec.Cursor
-	held                memory.Reservation // for the rows that a change keeps
+	stores              []*store // of the rows that a change keeps
 	close               func()
 }
 
@@ -49,7 +48,6 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	}
 	j := &job{db: s.db, settings: s.Settings, env: s.env(), actor: s.actor(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
-	j.held.Pool = s.db.Memory.Child("changed rows", 0)
 	j.env.Done = j.ctx.Done()
 	system := s.newRelations(j, snapshot)
 	j.catalog, j.env.Relations = systemOverlay{system.Overlay(), s}, system
@@ -58,7 +56,9 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 		if j.cursor != nil {
 			j.cursor.Close()
 		}
-		j.held.Release()
+		for _, st := range j.stores {
+			st.close()
+		}
 		snapshot.Close()
 	})
 	schemas, err := j.catalog.Schemas(ctx)
@@ -134,7 +134,7 @@ func (j *job) start(q *plan.Query, profile bool) *result {
 	}
 	j.cursor = j.db.Engine.Start(j.ctx, q.Root, vexec.Options{
 		Env: j.env, Threads: threads, BatchSize: int(get("ursus.batch_size").Number),
-		MemoryLimit: get("ursus.memory_limit").Number, NoCache: !get("ursus.cache").On(),
+		MemoryLimit: get("ursus.memory_limit").Number, SpillAfter: get("ursus.spill_after").Number, NoCache: !get("ursus.cache").On(),
 		MaintainOrder: get("ursus.maintain_order").On(), Profile: profile,
 	})
 	return &result{Shape: Shape{Fields: q.Output, Env: j.env}, tag: "SELECT", counted: true, next: j.next, release: j.close}

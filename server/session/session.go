@@ -31,6 +31,7 @@ import (
 	"github.com/ursusd/ursusd/server/state"
 	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/storage/cache"
+	"github.com/ursusd/ursusd/storage/spill"
 	"github.com/ursusd/ursusd/vexec"
 )
 
@@ -42,6 +43,7 @@ type Database struct {
 	Catalogs *mount.Set
 	Engine   *vexec.Engine
 	Memory   *memory.Pool
+	Spill    *spill.Dir
 	// Roles are at first only in memory.
 	Roles *state.Roles
 	// ComputeThreads is how many heavy statements may compute at once, or 0 if the config file does not say.
@@ -55,7 +57,8 @@ func NewDatabase(threads int, memoryLimit int64, open func(catalog.Resources) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Database{Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool), Memory: pool, Roles: state.Dir("").Roles(DefaultName)}, nil
+	dir := new(spill.Dir)
+	return &Database{Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool, dir), Spill: dir, Memory: pool, Roles: state.Dir("").Roles(DefaultName)}, nil
 }
 
 // OpenFolder returns the database of the files in a folder.
@@ -136,13 +139,12 @@ func (d *Database) Open(client Client) (*Session, error) {
 		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, client.Database).
 			WithHint(`This server has "%s".`, strings.Join(d.Catalogs.Names(), `", "`))
 	}
-	temporary := temp.New(d.Memory)
 	s := &Session{
 		db: d, catalog: home, client: client,
-		temp:     temporary,
-		counts:   &counts{store: temporary.Begin(home.Begin()), current: map[catalog.ID]int64{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 	}
+	s.temp = temp.New(d.Memory, d.Spill, s.spillAfter)
+	s.counts = &counts{store: s.temp.Begin(home.Begin()), current: map[catalog.ID]int64{}}
 	var err error
 	if s.Settings, err = s.logIn(); err != nil {
 		return nil, err

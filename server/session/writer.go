@@ -7,12 +7,10 @@ import (
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/fn"
-	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner"
-	"github.com/ursusd/ursusd/storage/inmemory"
 )
 
 // A change of up to this size is checked by its own keys. A larger one has the whole table checked.
@@ -24,10 +22,9 @@ const (
 // writer turns the rows of a planner.Change's query into an edit.
 type writer struct {
 	*planner.Change
-	edit   catalog.Edit
-	env    *fn.Env
-	memory *memory.Reservation
-	count  int64
+	edit  catalog.Edit
+	env   *fn.Env
+	count int64
 	// added has the new rows, if keys need them and until they are too many.
 	added    *kept
 	adds     bool
@@ -48,15 +45,24 @@ type writer struct {
 type kept struct {
 	span   planner.Span
 	fields []types.Field
-	rows   *vector.Batch
+	store  *store
+	// rows and bytes say how much has been kept.
+	rows   int
+	bytes  int64
+	picked *vector.Batch
+	// deletes and updates say, of a referrer's lost keys, why some were lost.
+	deletes, updates bool
 }
 
-func newWriter(j *job, change *planner.Change, edit catalog.Edit, held *memory.Reservation) *writer {
+func (e *enforcer) newWriter(j *job, change *planner.Change, edit catalog.Edit) *writer {
 	keep := func(span planner.Span) *kept {
-		return &kept{span, planner.Within(span, change.Query.Output), vector.NewBatch(span.To - span.From)}
+		k := &kept{span: span, fields: planner.Within(span, change.Query.Output), picked: vector.NewBatch(span.To - span.From)}
+		k.store = e.newStore("changed rows", k.fields)
+		e.job.stores = append(e.job.stores, k.store)
+		return k
 	}
 	w := &writer{
-		Change: change, edit: edit, env: j.env, memory: held, returned: keep(change.Returning), failedID: types.Null,
+		Change: change, edit: edit, env: j.env, returned: keep(change.Returning), failedID: types.Null,
 		taken: make([]vector.Bitmap, change.Groups.To-change.Groups.From), picked: vector.NewBatch(len(change.Table.Fields)),
 	}
 	if slices.ContainsFunc(change.Table.Constraints, w.affects) {
@@ -78,16 +84,17 @@ func columnsOf(batch *vector.Batch, span planner.Span) *vector.Batch {
 	return &vector.Batch{Columns: planner.Within(span, batch.Columns), Rows: batch.Rows}
 }
 
-func (w *writer) keep(k *kept, batch *vector.Batch, rows []uint32) error {
-	before := k.rows.Size()
-	k.rows.AppendRows(columnsOf(batch, k.span), rows)
-	return w.memory.Grow(max(0, k.rows.Size()-before))
+func (k *kept) add(batch *vector.Batch, rows []uint32) error {
+	k.picked.Gather(columnsOf(batch, k.span), rows)
+	k.rows, k.bytes = k.rows+len(rows), k.bytes+k.picked.Filled()+k.picked.StringBytes()
+	return k.store.Add(k.picked)
 }
 
 // table returns the kept rows for a query to read.
-func (k *kept) table() *catalog.Table {
+func (k *kept) table() (*catalog.Table, error) {
+	rows, err := k.store.Table()
 	object := &catalog.Object{Kind: catalog.KindTable, Columns: catalog.ColumnsOf(k.fields)}
-	return &catalog.Table{Object: object, Fields: k.fields, Source: inmemory.New(k.fields).With(k.rows)}
+	return &catalog.Table{Object: object, Fields: k.fields, Source: rows}, err
 }
 
 // take applies a batch of the query's rows.
@@ -99,12 +106,15 @@ func (w *writer) take(batch *vector.Batch) error {
 	for _, k := range w.lost {
 		deleted := batch.Columns[k.span.From]
 		w.losing = slices.DeleteFunc(append(w.losing[:0], w.affected...), func(row uint32) bool { return deleted.IsNull(int(row)) })
-		if err := w.keep(k, batch, w.losing); err != nil {
+		for _, row := range w.losing {
+			k.deletes, k.updates = k.deletes || deleted.Int(int(row)) != 0, k.updates || deleted.Int(int(row)) == 0
+		}
+		if err := k.add(batch, w.losing); err != nil {
 			return err
 		}
 	}
 	if w.Returns {
-		if err := w.keep(w.returned, batch, w.affected); err != nil {
+		if err := w.returned.add(batch, w.affected); err != nil {
 			return err
 		}
 	}
@@ -169,10 +179,10 @@ func (w *writer) insert(batch *vector.Batch) error {
 		return nil
 	}
 	w.adds = true
-	if w.added != nil && (w.added.rows.Rows+len(w.inserted) > smallChangeRows || w.added.rows.Size() > smallChangeBytes) {
+	if w.added != nil && (w.added.rows+len(w.inserted) > smallChangeRows || w.added.bytes > smallChangeBytes) {
 		w.added = nil
 	} else if w.added != nil {
-		if err := w.keep(w.added, batch, w.inserted); err != nil {
+		if err := w.added.add(batch, w.inserted); err != nil {
 			return err
 		}
 	}

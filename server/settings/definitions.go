@@ -43,6 +43,7 @@ var definitions = index([]definition{
 	{"ursus.threads", "0", integer(0, 1024, nil), "Threads for one statement; 0 is all of the server's."},
 	{"ursus.batch_size", "0", integer(0, 1<<16, nil), "Rows in a batch; 0 lets the engine choose."},
 	{"ursus.memory_limit", "0", size, "Memory for one statement; 0 leaves only the server's limit."},
+	{"ursus.spill_after", "0", size, "Memory at which an operator spills though there is room; 0 is never."},
 	{"ursus.cache", "on", boolean, "Keeps decoded columns in memory."},
 	{"ursus.file_format", "default", choice("default", "delta", "parquet", "csv", "ndjson"), "The format of a new table that asks for none; by default its catalog's."},
 	{"ursus.disabled_rules", "", ruleList, "Optimizer rules to skip, or all."},

@@ -41,8 +41,8 @@ type entry struct {
 
 // New returns an empty cache that yields to every other user of pool.
 func New(pool *memory.Pool) *Cache {
-	c := &Cache{pool: pool.Child("the column cache", 0), entries: map[Key]*entry{}}
-	pool.OnPressure(c.evict)
+	c := &Cache{entries: map[Key]*entry{}}
+	c.pool = pool.Cache("the column cache", c.evict)
 	return c
 }
 

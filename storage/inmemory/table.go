@@ -1,4 +1,5 @@
 // Package inmemory holds tables that live only in the process, such as temporary ones.
+// A Builder moves their rows to a spill file once they are many.
 package inmemory
 
 import (
@@ -32,12 +33,12 @@ func (t *Table) With(rows *vector.Batch) *Table {
 		return t
 	}
 	// Merging a segment only with a later one as large copies each row a logarithmic number of times.
-	segments, last := t.segments, segment{rows}
-	for n := len(segments); n > 0 && segments[n-1].Rows() <= last.Rows() && last.Rows() < segmentRows; n-- {
+	segments, last := t.segments, inMemory(rows)
+	for n := len(segments); n > 0 && segments[n-1].Batch != nil && segments[n-1].Rows() <= last.Rows() && last.Rows() < segmentRows && last.Size() < builtBytes/4; n-- {
 		merged := vector.NewBatch(len(t.fields))
 		merged.Append(segments[n-1].Batch)
 		merged.Append(last.Batch)
-		segments, last = segments[:n-1], segment{merged}
+		segments, last = segments[:n-1], inMemory(merged)
 	}
 	return &Table{fields: t.fields, segments: append(slices.Clip(segments), last), rows: t.rows + int64(rows.Rows)}
 }
@@ -57,36 +58,24 @@ func (t *Table) Segments(context.Context, func(storage.Bounded) bool) ([]storage
 	return segments, nil
 }
 
-// Without returns t less some of its rows.
-func (t *Table) Without(deleted storage.Deletions) (*Table, error) {
-	rest := New(t.fields)
-	for i, s := range t.segments {
-		if deleted[i] != nil {
-			survivors, err := deleted.Survivors(numbered{s, i}, len(t.fields))
-			if err != nil {
-				return nil, err
-			}
-			s = segment{vector.NewBatch(len(t.fields))}
-			s.Append(survivors)
-		}
-		if s.Rows() > 0 {
-			rest.segments, rest.rows = append(rest.segments, s), rest.rows+int64(s.Rows())
-		}
-	}
-	return rest, nil
-}
-
 // Extended returns t with fields, which begin with its own. The others are NULL.
 func (t *Table) Extended(fields []types.Field) *Table {
 	wider := &Table{fields: fields, rows: t.rows}
 	for _, s := range t.segments {
+		if s.Batch == nil {
+			for _, f := range fields[len(t.fields):] {
+				s.added = append(slices.Clip(s.added), f.Type.Class())
+			}
+			wider.segments = append(wider.segments, s)
+			continue
+		}
 		rows := &vector.Batch{Columns: slices.Clip(s.Columns), Rows: s.Rows()}
 		for _, f := range fields[len(t.fields):] {
 			nulls := new(vector.Vector)
 			nulls.Fill(f.Type.Class(), types.Null, rows.Rows)
 			rows.Columns = append(rows.Columns, nulls)
 		}
-		wider.segments = append(wider.segments, segment{rows})
+		wider.segments = append(wider.segments, inMemory(rows))
 	}
 	return wider
 }
@@ -94,17 +83,12 @@ func (t *Table) Extended(fields []types.Field) *Table {
 // Size is the memory that the rows take, in bytes.
 func (t *Table) Size() (bytes int64) {
 	for _, s := range t.segments {
-		bytes += s.Size()
+		if s.Batch != nil {
+			bytes += s.Size()
+		}
 	}
 	return bytes
 }
-
-type numbered struct {
-	segment
-	part int
-}
-
-func (s numbered) FirstRowID() int64 { return storage.RowID(s.part, 0) }
 
 // Estimate implements storage.Source.
 func (t *Table) Estimate(field int) storage.Estimate {
@@ -114,8 +98,12 @@ func (t *Table) Estimate(field int) storage.Estimate {
 	class := t.fields[field].Type.Class()
 	parts := make([]storage.Part, len(t.segments))
 	var sketch keys.Sketch
+	var scratch vector.Vector
 	for i, s := range t.segments {
-		column := s.Columns[field]
+		column, err := s.Read(field, storage.Request{Scratch: &scratch})
+		if err != nil {
+			return storage.Estimate{Min: types.Null, Max: types.Null} // the scan will meet it too
+		}
 		parts[i] = storage.Part{Rows: float64(s.Rows()), Estimate: storage.Estimate{
 			Min: types.Null, Max: types.Null, Nulls: float64(column.Nulls.Count()), Width: float64(column.Layout.Width()),
 		}}
@@ -129,18 +117,4 @@ func (t *Table) Estimate(field int) storage.Estimate {
 	estimate.Distinct = min(sketch.Distinct(), float64(t.rows))
 	t.estimates.Store(field, estimate)
 	return estimate
-}
-
-type segment struct{ *vector.Batch }
-
-func (s segment) Rows() int { return s.Batch.Rows }
-
-func (segment) Deleted() (vector.Bitmap, error) { return nil, nil }
-
-func (s segment) Bounds(field int) storage.Bounds {
-	return storage.Bounds{Min: types.Null, Max: types.Null, NoNulls: s.Columns[field].Nulls == nil}
-}
-
-func (s segment) Read(field int, _ storage.Request) (*vector.Vector, error) {
-	return s.Columns[field], nil
 }

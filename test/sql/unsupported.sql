@@ -30,5 +30,5 @@ set ursus.memory_limit = '1024kB';
 show ursus.memory_limit;
 --> ursus.memory_limit:text
 --> 1MB
-select count(*) from (select n from generate_series(1, 3000000) n group by n) s;
+select cardinality(array_agg(n)) from generate_series(1, 3000000) n;
 --> ERROR 53200: out of memory in aggregation

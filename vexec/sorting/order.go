@@ -43,6 +43,9 @@ const (
 	narrowRadix    = 7
 )
 
+// BytesPerRow is the memory that Order takes for so many keys.
+func BytesPerRow(keys int) int { return 36 + 8*keys }
+
 // Order returns the rows in sorted order. Their memory stays reserved in pool.
 func Order(by []Key, rows int, pool *memory.Pool, threads int, parallel keys.Parallel) ([]uint32, error) {
 	scratch := pool.Child("sort", 0)
@@ -50,7 +53,7 @@ func Order(by []Key, rows int, pool *memory.Pool, threads int, parallel keys.Par
 	if err := pool.Reserve(4 * int64(rows)); err != nil {
 		return nil, err
 	}
-	if err := scratch.Reserve(int64(rows) * int64(32+8*len(by))); err != nil {
+	if err := scratch.Reserve(int64(rows) * int64(BytesPerRow(len(by))-4)); err != nil {
 		return nil, err
 	}
 	levels, err := normalize(by, rows, parallel)
