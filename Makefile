@@ -9,7 +9,7 @@ LINTER_VERSION := 2.12.2
 SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
-.PHONY: build run test test-spark lint record bench bench-writes bench-files answers postgres
+.PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract answers postgres pgbouncer
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -18,7 +18,7 @@ build:
 run: build
 	@bin/ursusd sql -- "$$SQL"
 
-test: lint postgres build
+test: lint postgres pgbouncer build
 	go test -timeout 15m ./...
 	$(PYTHON)/pytest -q test/lake
 	go -C bench test ./...
@@ -51,6 +51,10 @@ bench-writes: build $(PYTHON)/mypy
 bench-files: build $(PYTHON)/mypy
 	PYTHONPATH=test/lake $(PYTHON)/python bench/files.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
 
+# make bench-extract ARGS='--postgres postgres://localhost/scratch'
+bench-extract: build $(PYTHON)/mypy
+	PYTHONPATH=test/lake $(PYTHON)/python bench/extract.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
+
 # TPC-H and TPC-DS through psql, on ursusd and on PostgreSQL.
 SCALE ?= 0.1
 answers: postgres
@@ -64,6 +68,12 @@ ifdef MAMBA
 else
 	@echo "no micromamba: comparisons with PostgreSQL 17 run only if it is installed (see test/README.md)"
 endif
+
+# Debian's package, unpacked and not installed. Without it, the test behind PgBouncer looks on PATH or is skipped.
+pgbouncer:
+	@test -d $(TOOLS)/pgbouncer/usr || { mkdir -p $(TOOLS)/pgbouncer && cd $(TOOLS)/pgbouncer && \
+		apt-get download -qq pgbouncer $$(apt-cache depends pgbouncer | grep -oE 'lib(c-?ares|event)\S*') && \
+		for package in *.deb; do dpkg -x $$package .; done; } || echo "no PgBouncer from apt-get"
 
 $(LINTER):
 ifdef MAMBA

@@ -46,6 +46,7 @@ func correlationOf(j *plan.Join) (c correlation) {
 
 // decorrelateSimply returns j itself if it needs a domain.
 func (o *optimizer) decorrelateSimply(j *plan.Join) plan.Node {
+	o.checkCancelled()
 	if !j.Dependent {
 		return j
 	}

@@ -39,9 +39,11 @@ type nodeEstimate struct {
 // estimator must be asked about nodes from the leaves up. A column takes one
 // path up the tree, so one entry for it, updated on the way, serves every node.
 type estimator struct {
-	memo    map[plan.Node]nodeEstimate
-	columns map[expr.ColumnID]columnEstimate
-	defs    map[int]plan.Node
+	// checkCancelled is set for the search for a join order.
+	checkCancelled func()
+	memo           map[plan.Node]nodeEstimate
+	columns        map[expr.ColumnID]columnEstimate
+	defs           map[int]plan.Node
 	// aggregated holds the results of aggregates.
 	aggregated expr.ColumnSet
 }

@@ -12,6 +12,7 @@ import (
 // As in PostgreSQL, one that is MATERIALIZED, volatile or recursive stays.
 func (o *optimizer) inlineCTEs(root plan.Node) plan.Node {
 	return rewriteEach(root, func(with *plan.With) plan.Node {
+		o.checkCancelled()
 		_, recursive := with.Def.(*plan.Recursive)
 		switch readers := len(readersOf(with)); {
 		case readers == 0:

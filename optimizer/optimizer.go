@@ -9,6 +9,7 @@
 package optimizer
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -121,8 +122,24 @@ func (o *optimizer) on(r rule) bool {
 	return r == required || !slices.Contains(o.Disabled, string(r)) && !slices.Contains(o.Disabled, "all")
 }
 
+var errCancelled = new(int) // the value of a panic that Optimize ends
+
+// checkCancelled is called for each step of whatever may take more than one pass over the plan.
+func (o *optimizer) checkCancelled() {
+	if o.Env != nil && o.Env.Cancelled() {
+		panic(errCancelled)
+	}
+}
+
 // Optimize returns a plan to run. It leaves q unchanged.
-func Optimize(q *plan.Query, options Options) (*plan.Query, error) {
+func Optimize(q *plan.Query, options Options) (_ *plan.Query, err error) {
+	defer func() {
+		if fault := recover(); fault == errCancelled {
+			err = context.Canceled
+		} else if fault != nil {
+			panic(fault)
+		}
+	}()
 	for _, name := range options.Disabled {
 		if name != "all" && !slices.Contains(RuleNames(), name) {
 			return nil, pgerr.New(pgerr.InvalidParameterValue, `there is no optimizer rule "%s"`, name).
@@ -135,7 +152,7 @@ func Optimize(q *plan.Query, options Options) (*plan.Query, error) {
 	o := &optimizer{Options: options, ids: plan.IDs{Next: q.NextID}}
 	root := q.Root
 	for _, p := range passes {
-		if o.on(p.rule) {
+		if o.checkCancelled(); o.on(p.rule) {
 			root = p.run(o, root)
 		}
 	}

@@ -34,8 +34,10 @@ func (o *optimizer) orderJoins(root plan.Node) plan.Node {
 		return root
 	}
 	est := newEstimator(root)
+	est.checkCancelled = o.checkCancelled
 	var order func(plan.Node) plan.Node
 	order = func(n plan.Node) plan.Node {
+		o.checkCancelled()
 		if with, ok := n.(*plan.With); ok {
 			est.defs[with.ID] = order(with.Def)
 			return withInputs(with, est.defs[with.ID], order(with.Body))
@@ -159,6 +161,7 @@ func (g *joinGraph) greedy(trees []*joinTree) *joinTree {
 }
 
 func (g *joinGraph) bestPair(trees []*joinTree, mustConnect bool) (best *joinTree) {
+	g.est.checkCancelled()
 	growth := func(t *joinTree) float64 { return t.rows / max(t.left.rows, t.right.rows) }
 	for i, a := range trees {
 		for _, b := range trees[:i] {

@@ -39,6 +39,7 @@ const largestPushed = 2000
 
 // push returns the rows of n for which conds hold. None of them is volatile.
 func (p *pusher) push(n plan.Node, conds []*expr.Expr) plan.Node {
+	p.checkCancelled()
 	if slices.ContainsFunc(conds, neverTrue) {
 		return &plan.Values{Output: n.Columns()}
 	}

@@ -40,6 +40,7 @@ func (o *optimizer) shareSubplans(root plan.Node) plan.Node {
 	readers, taken := map[plan.Node]plan.Node{}, map[plan.Node]bool{}
 	var withs []*plan.With
 	for i, n := range candidates {
+		o.checkCancelled()
 		repeats := keep(candidates[i:], func(other plan.Node) bool {
 			return !taken[n] && !taken[other] && (n == other || alike(n, other, expr.Substitution{}))
 		})

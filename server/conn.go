@@ -23,13 +23,14 @@ const watchDelay = 100 * time.Millisecond
 // conn is one client. Other goroutines use only its socket, secret and session.
 type conn struct {
 	stream
-	server  *server
-	socket  net.Conn // beneath any TLS
-	pid     uint32
-	secret  [4]byte
-	surplus bool // it came when the server was full
-	session atomic.Pointer[session.Session]
-	output  output
+	server     *server
+	socket     net.Conn // beneath any TLS
+	pid        uint32
+	secret     [4]byte
+	surplus    bool // it came when the server was full
+	session    atomic.Pointer[session.Session]
+	terminated atomic.Bool
+	output     output
 
 	reported map[string]string
 	idle     bool // the last thing sent was ReadyForQuery
@@ -41,7 +42,7 @@ type conn struct {
 
 func newConn(s *server, socket net.Conn) *conn {
 	c := &conn{server: s, socket: socket, reported: map[string]string{}, watched: make(chan struct{}, 1)}
-	c.output.stream = &c.stream
+	c.output.stream, c.held.Pool = &c.stream, s.Database.Memory.Child("a message", 0)
 	c.attach(socket)
 	c.watcher = time.AfterFunc(time.Hour, c.watch)
 	c.watcher.Stop()
@@ -54,12 +55,22 @@ func (c *conn) cancel(cause error) {
 	}
 }
 
+func (c *conn) isEnding() bool { return c.server.draining.Load() || c.terminated.Load() }
+
+// interrupt ends the wait for a message, and soon any for the client to read.
+func (c *conn) interrupt() {
+	c.terminated.Store(true)
+	_ = c.socket.SetReadDeadline(time.Now())
+	_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
+}
+
 func (c *conn) serve() {
 	defer func() {
 		if fault := recover(); fault != nil {
 			slog.Error("connection panicked", "panic", fault, "stack", string(debug.Stack()))
 		}
 		_ = c.link.Close()
+		c.held.Release()
 	}()
 	err := c.start()
 	if err == nil {
@@ -70,8 +81,8 @@ func (c *conn) serve() {
 	for err == nil {
 		err = c.serveMessage()
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) && c.server.draining.Load() {
-		err = errShutdown
+	if errors.Is(err, os.ErrDeadlineExceeded) && c.isEnding() {
+		err = session.ErrTerminated
 	}
 	var report *pgerr.Error
 	if errors.As(err, &report) {
@@ -103,10 +114,10 @@ func (c *conn) serveMessage() error {
 	if err = decode(message, body); err == nil {
 		err = c.handle(message)
 	}
-	if c.broken != nil {
+	if c.held.Release(); c.broken != nil {
 		return c.broken
 	} else if err != nil && pgerr.From(err).Code == pgerr.AdminShutdown {
-		return errShutdown
+		return session.ErrTerminated
 	} else if err != nil {
 		c.session.Load().Abort()
 		c.send(response("ERROR", pgerr.From(err)))
@@ -138,13 +149,13 @@ func (c *conn) await() (byte, error) {
 		_ = c.socket.SetReadDeadline(time.Now().Add(timeout))
 		defer func() { _ = c.socket.SetReadDeadline(time.Time{}) }()
 	}
-	// Draining sets its flag before its deadline, so one of the two is seen here.
-	if c.server.draining.Load() {
-		return 0, errShutdown
+	// Whatever ends the connection sets its flag before its deadline, so one of the two is seen here.
+	if c.isEnding() {
+		return 0, session.ErrTerminated
 	}
 	c.idle = false
 	kind, err := c.in.ReadByte()
-	if timeout > 0 && errors.Is(err, os.ErrDeadlineExceeded) && !c.server.draining.Load() {
+	if timeout > 0 && errors.Is(err, os.ErrDeadlineExceeded) && !c.isEnding() {
 		err = expired
 	}
 	return kind, err
@@ -170,6 +181,9 @@ func (c *conn) ready() {
 	c.send(&pgproto3.ReadyForQuery{TxStatus: c.session.Load().Status()})
 	c.idle, c.skipping = true, false
 	_ = c.flush() // kept in writeErr
+	if cap(c.out) > 2*bufferSize {
+		c.out = nil
+	}
 }
 
 func (c *conn) reportSettings() {

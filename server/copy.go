@@ -2,10 +2,8 @@ package server
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"strings"
 	"time"
@@ -30,16 +28,7 @@ func copyFormats(isBinary bool, columns int) (overall byte, each []uint16) {
 func (c *conn) CopyOut(isBinary bool, columns int, write func(func([]byte) error) error) error {
 	overall, each := copyFormats(isBinary, columns)
 	c.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: each})
-	return c.reply(&pgproto3.CopyDone{}, write(func(row []byte) error {
-		if len(row) > math.MaxInt32-4 {
-			return errRowTooBig
-		}
-		c.out = append(binary.BigEndian.AppendUint32(append(c.out, 'd'), uint32(len(row)+4)), row...)
-		if len(c.out) < bufferSize {
-			return nil
-		}
-		return c.flush()
-	}))
+	return c.reply(&pgproto3.CopyDone{}, write(c.sendEncoded))
 }
 
 // CopyIn implements session.Copier. If it fails, the rest of the client's data is dropped as it arrives.

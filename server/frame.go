@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 )
 
@@ -29,6 +30,8 @@ type stream struct {
 	link net.Conn
 	in   *bufio.Reader
 	body []byte
+	// held is the memory of a large message, until the next.
+	held memory.Reservation
 	out  []byte
 	// writeErr is the first failure to write. Later output is dropped.
 	writeErr error
@@ -52,9 +55,14 @@ func (s *stream) readBody(limit int) ([]byte, error) {
 		return nil, violation("invalid message length").WithDetail("It claims %d bytes, and the limit is %d.", length, limit)
 	}
 	_, _ = s.in.Discard(4) // they are buffered
+	s.held.Release()
 	body := s.body[:0]
 	for len(body) < length {
 		more := min(length-len(body), max(len(body), bufferSize))
+		// Decoding it makes a copy.
+		if err := s.held.Resize(2 * int64(max(0, len(body)+more-bufferSize))); err != nil {
+			return nil, err
+		}
 		body = slices.Grow(body, more)[:len(body)+more]
 		if _, err := io.ReadFull(s.in, body[len(body)-more:]); err != nil {
 			return nil, err
@@ -85,11 +93,25 @@ func (s *stream) send(message pgproto3.BackendMessage) {
 	}
 }
 
+// sendEncoded sends whole messages. Many are written from where they are.
+func (s *stream) sendEncoded(messages []byte) error {
+	if len(messages) < bufferSize/2 {
+		if s.out = append(s.out, messages...); len(s.out) < bufferSize {
+			return s.writeErr
+		}
+		return s.flush()
+	}
+	if s.flush() == nil {
+		_, s.writeErr = s.link.Write(messages)
+	}
+	return s.writeErr
+}
+
 func (s *stream) flush() error {
 	if s.writeErr == nil && len(s.out) > 0 {
 		_, s.writeErr = s.link.Write(s.out)
 	}
-	if s.out = s.out[:0]; cap(s.out) > 4*bufferSize {
+	if s.out = s.out[:0]; cap(s.out) > 32*bufferSize {
 		s.out = nil
 	}
 	return s.writeErr

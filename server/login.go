@@ -94,7 +94,7 @@ func (c *conn) challenge(user string, credentials scram.StoredCredentials) error
 	signature, err := conversation.Step(string(proof.Data))
 	valid := err == nil && conversation.Valid()
 	if time.Sleep(c.server.throttle.delay(c.socket.RemoteAddr(), user, valid)); !valid {
-		slog.Warn("login failed", "user", user, "client", c.socket.RemoteAddr())
+		slog.Warn("login failed", "user", user, "client", c.socket.RemoteAddr().String())
 		return pgerr.New(pgerr.InvalidPassword, `password authentication failed for user "%s"`, user)
 	}
 	c.send(&pgproto3.AuthenticationSASLFinal{Data: []byte(signature)})

@@ -1,31 +1,23 @@
 package server
 
 import (
-	"encoding/binary"
-	"math"
-
 	"github.com/jackc/pgproto3/v2"
 
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/server/copydata"
 	"github.com/ursusd/ursusd/server/session"
+	"github.com/ursusd/ursusd/vexec"
 )
-
-var errRowTooBig = pgerr.New(pgerr.ProgramLimitExceeded, "row is too big to send")
 
 // output is the session.Output of a connection.
 type output struct {
 	*stream
 	// describing is set in the simple protocol, where rows come with their description.
 	describing bool
-	columns    []column
-}
-
-type column struct {
-	encode  codec.Encoder
-	values  *vector.Vector
-	scratch vector.Vector
+	shape      session.Shape
+	encode     vexec.Encoder // nil until needed
 }
 
 func rowDescription(shape session.Shape) *pgproto3.RowDescription {
@@ -46,49 +38,44 @@ func (o *output) Begin(shape session.Shape) {
 	if o.describing {
 		o.send(rowDescription(shape))
 	}
-	o.columns = make([]column, len(shape.Fields))
+	o.shape, o.encode = shape, nil
+}
+
+// NewEncoder returns a function that appends DataRow messages.
+func (o *output) NewEncoder(shape session.Shape) vexec.Encoder {
+	encoders := make([]codec.Encoder, len(shape.Fields))
 	for i, field := range shape.Fields {
 		if shape.Formats.Binary(i) {
-			o.columns[i].encode = codec.BinaryEncoder(field.Type, shape.Env)
+			encoders[i] = codec.BinaryEncoder(field.Type, shape.Env)
 		} else {
-			o.columns[i].encode = codec.TextEncoder(field.Type, shape.Env)
+			encoders[i] = codec.TextEncoder(field.Type, shape.Env)
 		}
+	}
+	fields := codec.NewFields(encoders)
+	return func(dst []byte, rows *vector.Batch) []byte {
+		fields.Take(rows)
+		for row := range rows.Rows {
+			dst = copydata.EndMessage(fields.AppendRow(copydata.BeginMessage(dst, 'D'), row), len(dst))
+		}
+		return dst
 	}
 }
 
-// Rows encodes DataRow messages in place, filling in each length once it is known.
-// The buffer takes a row only when it is whole, so a failure leaves the stream in step.
+// Rows gives the buffer a batch only when it is whole, so a failure leaves the stream in step.
 func (o *output) Rows(batch *vector.Batch) error {
-	columns := o.columns
-	for i := range columns {
-		columns[i].values = batch.Columns[i].Plain(&columns[i].scratch)
+	if o.encode == nil {
+		o.encode = o.NewEncoder(o.shape)
 	}
-	for row := range batch.Rows {
-		out := append(o.out, 'D', 0, 0, 0, 0, byte(len(columns)>>8), byte(len(columns)))
-		for i := range columns {
-			c := &columns[i]
-			out = append(out, 0xff, 0xff, 0xff, 0xff) // the length of NULL
-			if start := len(out); !c.values.IsNull(row) {
-				out = c.encode(out, c.values, row)
-				binary.BigEndian.PutUint32(out[start-4:], uint32(len(out)-start))
-			}
-		}
-		length := len(out) - len(o.out) - 1
-		if length > math.MaxInt32 {
-			return errRowTooBig
-		}
-		binary.BigEndian.PutUint32(out[len(o.out)+1:], uint32(length))
-		if o.out = out; len(out) >= bufferSize {
-			if err := o.flush(); err != nil {
-				return err
-			}
-		}
+	if o.out = o.encode(o.out, batch); len(o.out) >= bufferSize {
+		return o.flush()
 	}
 	return nil
 }
 
+func (o *output) Encoded(messages []byte) error { return o.sendEncoded(messages) }
+
 func (o *output) Complete(tag string) {
-	o.columns = nil
+	o.shape, o.encode = session.Shape{}, nil
 	if tag == "" {
 		o.send(&pgproto3.EmptyQueryResponse{})
 	} else {

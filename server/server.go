@@ -8,6 +8,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -23,18 +24,15 @@ import (
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/access"
-	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/server/session"
 )
 
 const (
-	maxConnections = 1000
-	loginTimeout   = 30 * time.Second
+	defaultConnections  = 1000
+	defaultLoginTimeout = 30 * time.Second
 	// drainTimeout is how long running statements have to finish at shutdown.
 	drainTimeout = 5 * time.Second
 )
-
-var errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
 
 // Config is what a server needs.
 type Config struct {
@@ -43,6 +41,9 @@ type Config struct {
 	Password string
 	// Certificate, if set, makes TLS required.
 	Certificate *tls.Certificate
+	// These are 0 for their defaults.
+	MaxConnections int
+	LoginTimeout   time.Duration
 }
 
 type server struct {
@@ -87,7 +88,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	s.each(func(c *conn) { _ = c.socket.SetReadDeadline(time.Now()) })
 	defer time.AfterFunc(drainTimeout, func() {
 		s.each(func(c *conn) {
-			c.cancel(errShutdown)
+			c.cancel(session.ErrTerminated)
 			_ = c.socket.SetDeadline(time.Now().Add(time.Second))
 		})
 	}).Stop()
@@ -97,7 +98,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 
 func (s *server) register(socket net.Conn) *conn {
 	c := newConn(s, socket)
-	_ = socket.SetDeadline(time.Now().Add(loginTimeout))
+	_ = socket.SetDeadline(time.Now().Add(cmp.Or(s.LoginTimeout, defaultLoginTimeout)))
 	_, _ = rand.Read(c.secret[:]) // never fails
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -106,7 +107,7 @@ func (s *server) register(socket net.Conn) *conn {
 		c.pid = s.lastPID
 	}
 	s.connections[c.pid] = c
-	c.surplus = len(s.connections) > maxConnections
+	c.surplus = len(s.connections) > cmp.Or(s.MaxConnections, defaultConnections)
 	return c
 }
 

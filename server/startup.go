@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"encoding/binary"
 	"io"
+	"net/netip"
 	"regexp"
 	"strings"
 
@@ -143,7 +144,12 @@ func (c *conn) openSession(role catalog.RoleID, database string, parameters map[
 			settings[name] = value
 		}
 	}
-	opened, err := c.server.Database.Open(session.Client{Role: role, Database: database, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c})
+	client := session.Client{Role: role, Database: database, PID: int32(c.pid), Settings: settings, Output: &c.output, Copier: c, Interrupt: c.interrupt}
+	client.Address, _ = netip.ParseAddrPort(c.socket.RemoteAddr().String()) // a socket of another kind has none
+	if secure, ok := c.link.(*tls.Conn); ok {
+		client.TLS = new(secure.ConnectionState())
+	}
+	opened, err := c.server.Database.Open(client)
 	if err != nil {
 		return err
 	}

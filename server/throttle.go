@@ -12,7 +12,7 @@ import (
 const (
 	firstDelay   = 50 * time.Millisecond
 	longestDelay = 2 * time.Second
-	// longestLine is within loginTimeout.
+	// longestLine is within the time that a login has.
 	longestLine = 20 * time.Second
 	// forgiveAfter is how long a count of failures lasts with no other.
 	forgiveAfter   = 10 * time.Minute

@@ -83,10 +83,10 @@ func TestSpilledAnswers(t *testing.T) {
 			}
 			for range *queryCount / map[string]int{"window": 10, "join": 40, "other": 40}[name] {
 				sql := generate(r)
-				_, _, before := server.Database.Spill.Usage()
+				before := server.Database.Spill.Usage().Written
 				if difference := disagreement(t, ours, theirs, sql); difference != "" {
 					t.Errorf("%s\n%s", sql, difference)
-				} else if _, _, after := server.Database.Spill.Usage(); after == before {
+				} else if after := server.Database.Spill.Usage().Written; after == before {
 					t.Errorf("%s\nspilled nothing", sql)
 				}
 			}
@@ -123,7 +123,7 @@ func TestLargerThanMemory(t *testing.T) {
 		ursus.Want(t, c, sql, want)
 	}
 	ursus.WantError(t, c, "select length(string_agg(s, s)) from f", "out of memory in aggregation")
-	if _, _, written := db.Spill.Usage(); written < 10*db.Memory.Limit() {
+	if written := db.Spill.Usage().Written; written < 10*db.Memory.Limit() {
 		t.Errorf("only %d bytes were spilled", written)
 	}
 	db.Spill.Limit = 1 << 20

@@ -4,11 +4,23 @@ import (
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
 	"slices"
 )
 
 // batchBytes bounds a batch of long strings, which would be huge if it had the usual number of rows.
 const batchBytes = 4 << 20
+
+// batchSizeFor returns fewer rows for a plan that reads or returns very many columns.
+func batchSizeFor(root plan.Node) int {
+	width := len(root.Columns())
+	plan.Walk(root, func(n plan.Node) {
+		if scan, ok := n.(*plan.Scan); ok {
+			width = max(width, len(scan.Output))
+		}
+	})
+	return min(DefaultBatchSize, 64*vector.Words(batchBytes/(8*max(width, 1))))
+}
 
 // batchCutter passes on a batch in parts that are cheap to copy.
 type batchCutter struct{ part *vector.Batch }

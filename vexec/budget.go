@@ -4,6 +4,8 @@ import (
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage/spill"
+	"maps"
+	"slices"
 )
 
 // room is the memory that an operator may plan on: half of what it could get. Whatever
@@ -60,6 +62,12 @@ func (a *account) release() {
 		a.book(NodeProfile{Spilled: file.Size()})
 		a.execution.closeFile(file)
 	}
+}
+
+func (x *execution) openFiles() []*spill.File {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Collect(maps.Keys(x.files))
 }
 
 func (x *execution) closeFile(file *spill.File) {

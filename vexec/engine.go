@@ -32,15 +32,20 @@ type Engine struct {
 	// turns has a place for each core. A worker holds one for a morsel and then
 	// queues again, so statements share the cores evenly.
 	turns chan struct{}
-	pool  *memory.Pool
-	spill *spill.Dir
-	seats seats
+	// places has one for each heavy statement that may compute.
+	places chan struct{}
+	pool   *memory.Pool
+	spill  *spill.Dir
+	seats  seats
 }
 
 // NewEngine returns an engine that computes on that many threads at once, in the memory of pool and beyond that in dir.
 func NewEngine(threads int, pool *memory.Pool, dir *spill.Dir) *Engine {
-	return &Engine{turns: make(chan struct{}, threads), pool: pool, spill: dir}
+	return &Engine{turns: make(chan struct{}, threads), places: make(chan struct{}, max(4, threads)), pool: pool, spill: dir}
 }
+
+// Threads is how many compute at once.
+func (e *Engine) Threads() int { return cap(e.turns) }
 
 // Options are the settings of one statement. Zeros mean defaults.
 type Options struct {
@@ -53,7 +58,14 @@ type Options struct {
 	// MaintainOrder makes groups come out in the order first seen.
 	MaintainOrder bool
 	Profile       bool
+	// Unqueued is for a statement that must not wait for others, or that mostly waits itself.
+	Unqueued bool
+	// NewEncoder, if set, has each worker spell its own rows, which Encoded then returns.
+	NewEncoder func() Encoder
 }
+
+// Encoder appends the form in which rows are sent. It belongs to one goroutine.
+type Encoder func(dst []byte, rows *vector.Batch) []byte
 
 // Cursor is a running statement.
 type Cursor struct {
@@ -63,25 +75,36 @@ type Cursor struct {
 
 // Start begins to run a plan that the optimizer has lowered. The cursor must be closed.
 func (e *Engine) Start(ctx context.Context, root plan.Node, o Options) *Cursor {
-	o.Threads, o.BatchSize = cmp.Or(o.Threads, cap(e.turns)), cmp.Or(o.BatchSize, DefaultBatchSize)
+	o.Threads, o.BatchSize = cmp.Or(o.Threads, cap(e.turns)), cmp.Or(o.BatchSize, batchSizeFor(root))
 	x := &execution{
 		Options: o, engine: e, ctx: ctx, started: time.Now(),
 		pool: e.pool.Child("the statement", o.MemoryLimit),
 	}
+	x.admission.asking, x.toScan = make(chan struct{}, 1), rowsToScan(root)
 	x.crew.offers = make(chan func(), o.Threads)
-	rows := x.exchange(ctx, x.account(nil, "the result"), func() *stream { return x.compileExactly(root, root.Columns(), nil) })
+	rows := x.exchangeEncoded(ctx, x.account(nil, "the result"), o.NewEncoder, func() *stream { return x.compileExactly(root, root.Columns(), nil) })
 	return &Cursor{execution: x, rows: rows}
 }
 
 // Next returns the next batch, valid until the following call, or nil at the end.
 func (c *Cursor) Next() (*vector.Batch, error) { return c.rows.next() }
 
+// Encoded returns the latest batch as Options.NewEncoder spells it. That batch has no columns.
+func (c *Cursor) Encoded() []byte { return c.rows.lent.encoded }
+
+// Stop tells the workers to stop, and returns a channel that is closed once they have.
+func (c *Cursor) Stop() <-chan struct{} {
+	c.rows.cancel()
+	return c.rows.finished
+}
+
 // Close stops the statement, waits for its workers and releases its memory.
 func (c *Cursor) Close() {
 	c.rows.close()
 	c.execution.crew.over.Store(true)
+	c.execution.leavePlace()
 	c.execution.pool.ReleaseAll()
-	for file := range c.execution.files {
+	for _, file := range c.execution.openFiles() {
 		c.execution.closeFile(file)
 	}
 }

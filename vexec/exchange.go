@@ -10,10 +10,11 @@ import (
 // exchange runs a stream on all workers and hands its batches, in order, to
 // one reader. Workers wait when the reader falls behind.
 type exchange struct {
-	account  *account
-	cancel   context.CancelFunc
-	finished chan struct{}
-	budget   int
+	account    *account
+	cancel     context.CancelFunc
+	finished   chan struct{}
+	budget     int
+	newEncoder func() Encoder
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -22,7 +23,7 @@ type exchange struct {
 	waiting int // batches in all queues
 	free    []*parcel
 	lent    *parcel
-	stopped bool
+	stopped error
 	ended   bool
 	err     error
 }
@@ -36,6 +37,7 @@ type morselQueue struct {
 // parcel is a batch that the exchange owns.
 type parcel struct {
 	*vector.Batch
+	encoded  []byte
 	reserved int64
 }
 
@@ -46,9 +48,13 @@ const (
 )
 
 func (x *execution) exchange(ctx context.Context, on *account, compile func() *stream) *exchange {
+	return x.exchangeEncoded(ctx, on, nil, compile)
+}
+
+func (x *execution) exchangeEncoded(ctx context.Context, on *account, newEncoder func() Encoder, compile func() *stream) *exchange {
 	ctx, cancel := context.WithCancel(ctx)
 	e := &exchange{
-		account: on, cancel: cancel, finished: make(chan struct{}),
+		account: on, newEncoder: newEncoder, cancel: cancel, finished: make(chan struct{}),
 		budget: threadBatches * x.Threads, queues: map[int]*morselQueue{},
 	}
 	e.changed.L = &e.mu
@@ -57,7 +63,7 @@ func (x *execution) exchange(ctx context.Context, on *account, compile func() *s
 		defer close(e.finished)
 		defer e.update(func() { e.ended, e.err = true, err })
 		defer recoverInto(&err)
-		defer context.AfterFunc(ctx, func() { e.update(func() { e.stopped = true }) })()
+		defer context.AfterFunc(ctx, func() { e.update(func() { e.stopped = context.Cause(ctx) }) })()
 		err = x.drain(ctx, compile(), e, nil)
 	}()
 	return e
@@ -94,6 +100,8 @@ func (e *exchange) next() (*vector.Batch, error) {
 			e.changed.Broadcast()
 		case e.ended:
 			return nil, e.err
+		case e.stopped != nil: // the workers may take a while to notice
+			return nil, e.stopped
 		default:
 			e.changed.Wait()
 		}
@@ -129,6 +137,7 @@ type exchangeWriter struct {
 	morsel int
 	queue  *morselQueue
 	cutter batchCutter
+	encode Encoder
 }
 
 func (o *exchangeWriter) begin(morsel int) {
@@ -146,9 +155,18 @@ func (o *exchangeWriter) end(err error) error {
 func (o *exchangeWriter) push(b *vector.Batch) error { return o.cutter.cut(b, o.send) }
 
 func (o *exchangeWriter) send(b *vector.Batch) error {
-	p := o.emptyParcel(len(b.Columns))
-	p.Append(b)
-	if grown := p.Size() - p.reserved; grown > 0 {
+	var p *parcel
+	if o.newEncoder == nil {
+		p = o.emptyParcel(len(b.Columns))
+		p.Append(b)
+	} else {
+		if o.encode == nil {
+			o.encode = o.newEncoder()
+		}
+		p = o.emptyParcel(0)
+		p.Rows, p.encoded = b.Rows, o.encode(p.encoded[:0], b)
+	}
+	if grown := p.Size() + int64(cap(p.encoded)) - p.reserved; grown > 0 {
 		if err := o.account.pool.Reserve(grown); err != nil {
 			return err
 		}
@@ -173,7 +191,7 @@ func (o *exchangeWriter) send(b *vector.Batch) error {
 }
 
 func (o *exchangeWriter) isFull() bool {
-	return !o.stopped && (o.morsel == o.head && len(o.queue.parcels) >= headBatches || o.morsel != o.head && o.waiting >= o.budget)
+	return o.stopped == nil && (o.morsel == o.head && len(o.queue.parcels) >= headBatches || o.morsel != o.head && o.waiting >= o.budget)
 }
 
 func (e *exchange) emptyParcel(columns int) *parcel {

@@ -19,11 +19,14 @@ import (
 // execution is what the operators of one statement share.
 type execution struct {
 	Options
-	engine  *Engine
-	ctx     context.Context
-	pool    *memory.Pool
-	started time.Time
-	crew    crew
+	engine    *Engine
+	ctx       context.Context
+	pool      *memory.Pool
+	started   time.Time
+	crew      crew
+	admission admission
+	toScan    int64
+	scanned   atomic.Int64
 
 	joinFilters sync.Map // plan.FilterSource.ID to *keys.Filter
 
@@ -38,53 +41,12 @@ type worker struct {
 	*execution
 	ctx context.Context // ends early if a LIMIT needs no more
 	// id is below Threads, and unique among the workers that feed one sink.
-	id     int
-	morsel int // of the stream being drained
-	clock  clock
-	seat   int // while it holds a turn
-}
-
-// compute runs work while holding a turn on a core, and turns a panic into an error.
-func (w *worker) compute(on *account, work func() error) (err error) {
-	select {
-	case w.engine.turns <- struct{}{}:
-	case <-w.ctx.Done():
-		return context.Cause(w.ctx)
-	}
-	w.seat = w.engine.seats.take()
-	defer w.rest()
-	defer recoverInto(&err)
-	w.clock.switchTo(on)
-	if err := w.interrupted(); err != nil {
-		return err
-	}
-	return work()
-}
-
-// rest gives up the worker's turn, and returns what it was busy with.
-func (w *worker) rest() *account {
-	w.engine.seats.leave(w.seat)
-	<-w.engine.turns
-	return w.clock.switchTo(nil)
-}
-
-// idle gives up the worker's turn while wait blocks.
-func (w *worker) idle(wait func()) {
-	busy := w.rest()
-	defer func() {
-		w.engine.turns <- struct{}{}
-		w.seat = w.engine.seats.take()
-		w.clock.switchTo(busy)
-	}()
-	wait()
-}
-
-// interrupted returns why the worker should stop, if it should. Every loop over batches asks.
-func (w *worker) interrupted() error {
-	if w.ctx.Err() != nil {
-		return context.Cause(w.ctx)
-	}
-	return nil
+	id      int
+	morsel  int // of the stream being drained
+	clock   clock
+	since   time.Duration // when it began to compute, from the statement's start
+	hasTurn bool
+	seat    int // while it holds a turn
 }
 
 func recoverInto(err *error) {

@@ -22,6 +22,7 @@ type scanSource struct {
 	account *account
 	filters []scanFilter
 	morsels []scanMorsel
+	rows    int64 // of the table
 }
 
 type scanMorsel struct {
@@ -42,6 +43,7 @@ func (x *execution) compileScan(n *plan.Scan) *stream {
 
 func (s *scanSource) prepare(ctx context.Context) (int, error) {
 	fields := layoutOf(s.Fields)
+	s.rows = s.Table.Source.Rows()
 	for _, cond := range s.Filters {
 		s.filters = append(s.filters, newConditionFilter(cond, fields))
 	}
@@ -71,7 +73,15 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 			s.morsels = append(s.morsels, scanMorsel{segment, number, from, min(from+size, segment.Rows()), settled})
 		}
 	}
+	if len(s.morsels) == 0 {
+		s.x.scanned.Add(s.rows)
+	}
 	return len(s.morsels), err
+}
+
+// share is the part of the table's rows that so many morsels stand for.
+func (s *scanSource) share(morsels int) int64 {
+	return int64(float64(s.rows) * float64(morsels) / float64(len(s.morsels)))
 }
 
 // scanner is one worker's part of a scan.
@@ -112,6 +122,7 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 		used = append(used, f.fields...)
 	}
 	return func(morsel int) error {
+		defer s.x.scanned.Add(s.share(morsel+1) - s.share(morsel))
 		m := s.morsels[morsel]
 		lazy, ok := m.segment.(storage.Lazy)
 		if !ok {

@@ -21,8 +21,9 @@ type options struct {
 	drivers []catalog.Driver
 
 	data, config, listen, state, memoryLimit, cpuProfile, format string
-	certificate, key                                             string
-	threads                                                      int
+	operation
+	certificate, key string
+	threads          int
 }
 
 // Main runs the command and exits if it fails. A config file may name "local", and the type of any of the drivers.
@@ -57,6 +58,8 @@ func newCommand(drivers ...catalog.Driver) *cobra.Command {
 	flags.StringVar(&o.memoryLimit, "memory-limit", "", "a `size` such as 4GB (default 60% of the machine's or cgroup's memory)")
 	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`")
 	flags.Lookup("cpuprofile").Hidden = true
+
+	o.addFlags(root)
 
 	sql := &cobra.Command{
 		Use: "sql 'SQL'", Short: "Run statements with no server or client; - reads them from standard input",
@@ -97,6 +100,9 @@ func (o *options) withDatabase(cmd *cobra.Command, work func(*session.Database) 
 		if own != "" {
 			local.KeepPrivate(own)
 		}
+	}
+	if err := o.bound(db); err != nil {
+		return err
 	}
 	db.Roles = state.Dir(o.state).Roles(session.DefaultName)
 	return work(db)

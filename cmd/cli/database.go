@@ -36,6 +36,8 @@ func (o *options) openDatabase(cmd *cobra.Command, budget int64) (*session.Datab
 	if err != nil {
 		return nil, err
 	}
-	db.ComputeThreads = file.ComputeThreads
+	if file.ComputeThreads > 0 {
+		db.Engine.LimitHeavy(file.ComputeThreads)
+	}
 	return db, nil
 }

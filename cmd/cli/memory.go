@@ -8,6 +8,7 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/server/settings"
 )
 
@@ -15,6 +16,9 @@ const (
 	leastMemory = 32 << 20
 	mostBallast = 256 << 20
 	gcPercent   = 25
+	// A value is copied several times on its way from a function to a client.
+	valuesPerLimit = 16
+	largestValue   = 1<<30 - 1
 )
 
 // ballast raises the heap size at which the collector starts, so that a small
@@ -36,6 +40,7 @@ func limitMemory(flag string) (budget int64, err error) {
 	} else if limit < leastMemory {
 		return 0, errors.New("--memory-limit must be at least 32MB")
 	}
+	nested.MaxSize = int(min(limit/valuesPerLimit, largestValue))
 	ballast = make([]byte, min(limit/8, mostBallast))
 	// Collecting is cheap, and reusing memory is much faster than touching more.
 	if os.Getenv("GOGC") == "" {

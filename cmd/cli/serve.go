@@ -16,7 +16,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/server"
@@ -27,14 +26,16 @@ import (
 const passwordVariable = "URSUS_PASSWORD"
 
 func (o *options) serve(cmd *cobra.Command, db *session.Database) error {
-	slog.SetDefault(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	if err := o.startLog(db, cmd.ErrOrStderr()); err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", o.listen)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr)
-	config := server.Config{Database: db}
+	config := server.Config{Database: db, MaxConnections: o.maxConnections}
 	if config.Password, err = o.password(db); err != nil {
 		return err
 	} else if config.Certificate, err = o.tlsCertificate(!address.IP.IsLoopback()); err != nil {
@@ -44,7 +45,14 @@ func (o *options) serve(cmd *cobra.Command, db *session.Database) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal kills
-	o.greet(cmd, address, config)
+	metrics, stopMetrics, err := o.startMetrics(ctx, db)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	if o.greet(cmd, address, config); metrics != "" {
+		slog.Info("serving metrics", "url", "http://"+metrics+"/metrics")
+	}
 	return server.Serve(ctx, listener, config)
 }
 
@@ -92,7 +100,7 @@ func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.
 	if address.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", address.Port)
 	}
-	details := []any{"address", address, "catalogs", strings.Join(config.Database.Catalogs.Names(), ","), "threads", o.threads}
+	details := []any{"address", address.String(), "catalogs", strings.Join(config.Database.Catalogs.Names(), ","), "threads", o.threads}
 	if config.Certificate != nil {
 		link.RawQuery = "sslmode=require"
 		details = append(details, "certificate_sha256", fmt.Sprintf("%x", sha256.Sum256(config.Certificate.Certificate[0])))
@@ -105,7 +113,7 @@ func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.
 		prefix = ""
 	} else if os.Getenv(passwordVariable) == "" {
 		prefix = `PGPASSWORD="$(cat ` + shellQuote(state.Dir(o.state).PasswordFile()) + `)" `
-		if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		if isTerminal(out) {
 			prefix, link.User = "", url.UserPassword(user, config.Password)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/server/copydata"
 	"github.com/ursusd/ursusd/server/session"
 )
 
@@ -28,7 +29,11 @@ func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) e
 		}
 		sql = string(text)
 	}
-	p := &printer{in: cmd.InOrStdin(), out: bufio.NewWriter(cmd.OutOrStdout()), notices: cmd.ErrOrStderr(), newFormat: formats[o.format]}
+	bar, out := &progressBar{to: cmd.ErrOrStderr()}, cmd.OutOrStdout()
+	if isTerminal(out) {
+		out = bar.around(out)
+	}
+	p := &printer{in: cmd.InOrStdin(), out: bufio.NewWriter(out), notices: bar.around(bar.to), newFormat: formats[o.format]}
 	if p.newFormat == nil {
 		return fmt.Errorf("--format must be table, csv or json, not %q", o.format)
 	}
@@ -37,6 +42,9 @@ func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) e
 		return err
 	}
 	defer s.Close()
+	if isTerminal(bar.to) {
+		defer bar.follow(s.Activity)()
+	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 	defer stop()
 	defer context.AfterFunc(ctx, func() {
@@ -99,8 +107,10 @@ func (p *printer) CopyIn(_ context.Context, _ bool, _ int, read func(io.Reader) 
 }
 
 func (p *printer) CopyOut(_ bool, _ int, write func(func([]byte) error) error) error {
-	return write(func(row []byte) error {
-		_, err := p.out.Write(row)
+	return write(func(frames []byte) (err error) {
+		for content := range copydata.Contents(frames) {
+			_, err = p.out.Write(content) // it repeats any earlier failure
+		}
 		return err
 	})
 }

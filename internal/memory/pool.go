@@ -135,6 +135,8 @@ func (r *Reservation) Grow(bytes int64) error { return r.Resize(r.bytes + bytes)
 
 // Release gives the whole reservation back.
 func (r *Reservation) Release() {
-	r.Pool.Release(r.bytes)
+	if r.bytes != 0 {
+		r.Pool.Release(r.bytes)
+	}
 	r.bytes = 0
 }

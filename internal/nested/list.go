@@ -9,8 +9,8 @@ import (
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
-// MaxSize is the most bytes that one value may take.
-const MaxSize = 1<<30 - 1
+// MaxSize is the most bytes that one value may take. A process with little memory lowers it as it starts.
+var MaxSize = 1<<30 - 1
 
 // ErrTooLarge refuses a value of more than MaxSize.
 var ErrTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")

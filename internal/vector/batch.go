@@ -89,13 +89,15 @@ func (b *Batch) Filled() (size int64) {
 	return size
 }
 
-// StringBytes is the length of the strings that a copy of b would have to store. Dictionaries are not copied.
+// StringBytes is the length of the strings that a flat copy of b would have to store, or about that.
 func (b *Batch) StringBytes() (size int64) {
 	for _, column := range b.Columns {
 		if column.Layout.HasViews() && len(column.heaps) > 0 {
 			for _, w := range Data[View](column) {
 				size += int64(w.Len())
 			}
+		} else if dict := column.Dict; dict != nil && len(dict.heaps) > 0 {
+			size += int64(len(dict.heaps[len(dict.heaps)-1]) * len(dict.heaps) / max(dict.n, 1) * column.n)
 		}
 	}
 	return size

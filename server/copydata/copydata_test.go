@@ -23,8 +23,11 @@ var (
 // load returns the values that data holds, and the same rows written out again.
 func load(t *testing.T, format *Format, data []byte, blockSize int) (values []types.Value, written []byte, err error) {
 	env := &fn.Env{}
-	w, _ := NewWriter(format, testFields, env, func(row []byte) error {
-		written = append(written, row...)
+	encode := format.NewEncoder(testFields, env)
+	w := format.NewWriter(testFields, env, func(frames []byte) error {
+		for row := range Contents(frames) {
+			written = append(written, row...)
+		}
 		return nil
 	})
 	r := &Reader{Format: format, Fields: testFields, Env: env, Threads: 2, BlockSize: blockSize}
@@ -34,7 +37,7 @@ func load(t *testing.T, format *Format, data []byte, blockSize int) (values []ty
 				values = append(values, batch.Columns[i].Value(f.Type.Class(), row))
 			}
 		}
-		return w.Write(batch)
+		return w.Write(encode(nil, batch))
 	})
 	if err = cmp.Or(err, w.Finish()); err == nil {
 		return values, written, nil

@@ -1,7 +1,6 @@
 package copydata
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -13,31 +12,35 @@ import (
 	"github.com/ursusd/ursusd/storage/fileset"
 )
 
-// Writer spells the rows of a COPY TO.
-type Writer struct {
-	*Format
-	lines fileset.LineEncoder
-	emit  func([]byte) error
-	line  []byte
+func (f *Format) lines(fields []types.Field, env *fn.Env) interface {
+	fileset.LineEncoder
+	AppendHeader([]byte) []byte
+} {
+	if f.csv {
+		return csv.NewEncoder(f.style(fields), fields, env)
+	}
+	return newEncoder(f, fields, env)
 }
 
-// NewWriter writes any header. Each call of emit has one row, which is valid only during the call.
-func NewWriter(f *Format, fields []types.Field, env *fn.Env, emit func([]byte) error) (*Writer, error) {
-	w := &Writer{Format: f, emit: emit}
-	if f.csv {
-		lines := csv.NewEncoder(f.style(fields), fields, env)
-		w.lines, w.line = lines, lines.AppendHeader(nil)
-	} else {
-		lines := newEncoder(f, fields, env)
-		w.lines, w.line = lines, lines.AppendHeader(nil)
+// NewEncoder returns a function, for one goroutine, that appends a frame for each row.
+func (f *Format) NewEncoder(fields []types.Field, env *fn.Env) func(dst []byte, rows *vector.Batch) []byte {
+	lines := f.lines(fields, env)
+	return func(dst []byte, rows *vector.Batch) []byte {
+		lines.Take(rows)
+		for row := range rows.Rows {
+			dst = EndMessage(lines.AppendRow(BeginMessage(dst, frameKind), row), len(dst))
+		}
+		return dst
 	}
-	if f.Binary {
-		return w, nil // clients expect the header in one message with the first row
-	} else if !f.header {
-		w.line = nil
-		return w, nil
+}
+
+// NewWriter returns the writer of those frames.
+func (f *Format) NewWriter(fields []types.Field, env *fn.Env, send func(frames []byte) error) *Writer {
+	w := &Writer{tail: f.trailer(), joined: f.Binary, send: send}
+	if f.header || f.Binary {
+		w.head = f.lines(fields, env).AppendHeader(nil)
 	}
-	return w, w.endLine()
+	return w
 }
 
 func (f *Format) style(fields []types.Field) csv.Style {
@@ -48,26 +51,6 @@ func (f *Format) style(fields []types.Field) csv.Style {
 	return style
 }
 
-// Write writes a batch.
-func (w *Writer) Write(batch *vector.Batch) error {
-	w.lines.Take(batch)
-	for row := range batch.Rows {
-		w.line = w.lines.AppendRow(w.line, row)
-		if err := w.endLine(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Finish writes any trailer.
-func (w *Writer) Finish() error {
-	if !w.Binary {
-		return nil
-	}
-	return w.emit(append(w.line, w.trailer()...))
-}
-
 func (f *Format) trailer() []byte {
 	if f.Binary {
 		return []byte{0xff, 0xff}
@@ -75,38 +58,33 @@ func (f *Format) trailer() []byte {
 	return nil
 }
 
-func (w *Writer) endLine() error {
-	line := w.line
-	w.line = line[:0]
-	return w.emit(line)
-}
-
 // encoder is a fileset.LineEncoder of the text and binary formats.
 type encoder struct {
 	*Format
-	columns []outputColumn
+	fields  []types.Field
+	columns codec.Fields
 	// special marks the bytes that need an escape.
 	special [256]bool
 	spare   []byte
 }
 
-type outputColumn struct {
-	name    string
-	encode  codec.Encoder
-	values  *vector.Vector
-	scratch vector.Vector
-}
-
 func newEncoder(f *Format, fields []types.Field, env *fn.Env) *encoder {
-	e, encoderOf := &encoder{Format: f, columns: make([]outputColumn, len(fields))}, codec.TextEncoder
-	if f.Binary {
-		encoderOf = codec.BinaryEncoder
-	}
+	e, encoders := &encoder{Format: f, fields: fields}, make([]codec.Encoder, len(fields))
 	for _, c := range append([]byte(escapedBytes+`\`), f.delimiter) {
 		e.special[c] = true
 	}
 	for i, field := range fields {
-		e.columns[i].name, e.columns[i].encode = field.Name, encoderOf(field.Type, env)
+		if f.Binary {
+			encoders[i] = codec.BinaryEncoder(field.Type, env)
+			continue
+		}
+		encode := codec.TextEncoder(field.Type, env)
+		e.columns = append(e.columns, codec.Speller{Null: []byte(f.null), Encode: func(dst []byte, v *vector.Vector, row int) []byte {
+			return e.escape(encode(dst, v, row), len(dst))
+		}})
+	}
+	if f.Binary {
+		e.columns = codec.NewFields(encoders)
 	}
 	return e
 }
@@ -120,43 +98,21 @@ func (e *encoder) AppendHeader(dst []byte) []byte {
 	}
 	for i := range e.columns {
 		dst = e.beginCell(dst, i)
-		dst = e.escape(append(dst, e.columns[i].name...), len(dst))
+		dst = e.escape(append(dst, e.fields[i].Name...), len(dst))
 	}
 	return append(dst, '\n')
 }
 
-func (e *encoder) Take(batch *vector.Batch) {
-	for i := range e.columns {
-		e.columns[i].values = batch.Columns[i].Plain(&e.columns[i].scratch)
-	}
-}
+func (e *encoder) Take(batch *vector.Batch) { e.columns.Take(batch) }
 
 func (e *encoder) AppendRow(dst []byte, row int) []byte {
 	if e.Binary {
-		return e.appendBinary(dst, row)
+		return e.columns.AppendRow(dst, row)
 	}
 	for i := range e.columns {
-		dst = e.beginCell(dst, i)
-		if c := &e.columns[i]; c.values.IsNull(row) {
-			dst = append(dst, e.null...)
-		} else {
-			dst = e.escape(c.encode(dst, c.values, row), len(dst))
-		}
+		dst = e.columns[i].Append(e.beginCell(dst, i), row)
 	}
 	return append(dst, '\n')
-}
-
-func (e *encoder) appendBinary(dst []byte, row int) []byte {
-	dst = binary.BigEndian.AppendUint16(dst, uint16(len(e.columns)))
-	for i := range e.columns {
-		c := &e.columns[i]
-		dst = append(dst, 0xff, 0xff, 0xff, 0xff) // the length of NULL
-		if start := len(dst); !c.values.IsNull(row) {
-			dst = c.encode(dst, c.values, row)
-			binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
-		}
-	}
-	return dst
 }
 
 func (e *encoder) beginCell(dst []byte, i int) []byte {

@@ -12,7 +12,6 @@ func init() {
 	def.Scalar("pg_get_triggerdef pg_get_partkeydef pg_get_partition_constraintdef pg_get_function_sqlbody(oid) text stable", docNone, null)
 	def.Scalar("pg_get_statisticsobjdef pg_get_statisticsobjdef_columns(oid) text stable", docNone, null)
 	def.Scalar("pg_get_triggerdef(oid, bool) text stable", docNone, null)
-	def.Scalar("shobj_description(oid, name) text stable", "NULL, since databases and roles have no comments.", null)
 	def.Set("pg_partition_ancestors(regclass) (relid regclass) stable", "No rows, since no table is a partition.",
 		func(*call, []nested.Builder) error { return nil })
 

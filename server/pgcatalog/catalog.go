@@ -17,8 +17,10 @@ import (
 	"hash/fnv"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/planner"
 )
@@ -29,6 +31,9 @@ type Context struct {
 	// Snapshot must be safe for concurrent use.
 	Snapshot catalog.Snapshot
 	Env      *fn.Env
+	Actor    *access.Actor
+	// Signal cancels the statement of a connection, or ends the connection and waits a while for that.
+	Signal func(pid int32, terminate bool, patience time.Duration) (bool, error)
 	// Databases names the server's catalogs.
 	Databases func() []string
 	// SessionRows gives the rows of a relation that is about the server or the connection, such as pg_cursors.

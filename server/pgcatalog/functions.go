@@ -13,14 +13,22 @@ import (
 // call is a function's arguments.
 type call = def.Row
 
+func catalogOf(args *call) (*Catalog, error) {
+	if holder, ok := args.Env.Relations.(interface{ system() *Catalog }); ok {
+		return holder.system(), nil
+	}
+	return nil, pgerr.Unsupported("using the catalog outside a statement")
+}
+
 // scalar declares a function that looks at the catalog.
 func scalar[T def.Value](signature, doc string, f func(*Catalog, *call) (T, error)) {
 	for one := range strings.SplitSeq(signature, "; ") {
 		def.Scalar(one, doc, def.Rows(func(args *call) (none T, _ error) {
-			if holder, ok := args.Env.Relations.(interface{ system() *Catalog }); ok {
-				return f(holder.system(), args)
+			c, err := catalogOf(args)
+			if err != nil {
+				return none, err
 			}
-			return none, pgerr.Unsupported("using the catalog outside a statement")
+			return f(c, args)
 		}))
 	}
 }

@@ -31,7 +31,8 @@ func (c *Catalog) Find(t types.Type, text string) (int64, error) {
 		}
 		return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)
 	case t.Is(types.Regrole):
-		return 0, pgerr.Unsupported("looking up a role by name")
+		id, err := c.findRole(name.String())
+		return int64(id), err
 	}
 	if r := c.lookUp(name.Schema, name.Name); r != nil {
 		return int64(r.ID), nil
@@ -86,6 +87,10 @@ func (c *Catalog) findRoutine(t types.Type, text string, name ast.TableName, arg
 // Name implements fn.Relations.
 func (c *Catalog) Name(t types.Type, oid int64) string {
 	switch {
+	case t.Is(types.Regrole):
+		if r := c.Actor.Roles[catalog.RoleID(oid)]; r != nil {
+			return ident.Quote(r.Name)
+		}
 	case t.Is(types.Regnamespace):
 		if n := c.namespace(oid); n != nil {
 			return ident.Quote(c.shownSchema(n.Name))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/access"
 )
 
 // OIDs that are the same in every PostgreSQL.
@@ -105,6 +106,8 @@ func (n *namespace) Cell(column string) any {
 		return n.c.ownerID(n.Object)
 	case "schema_owner":
 		return n.c.ownerName(n.Object)
+	case "nspacl":
+		return n.c.grantsOn(n.Object)
 	case "catalog_name":
 		return n.c.Env.Database
 	}
@@ -127,7 +130,9 @@ func (d database) Cell(column string) any {
 	case "datname":
 		return d.name
 	case "datdba":
-		return firstUserID
+		return d.c.ownerID(access.Database(d.name))
+	case "datacl":
+		return d.c.grantsOn(access.Database(d.name))
 	case "encoding":
 		return utf8Encoding
 	case "datlocprovider":

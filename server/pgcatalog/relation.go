@@ -128,6 +128,8 @@ func (r *relation) Cell(column string) any {
 		return r.c.ownerID(r.Object)
 	case "tableowner", "viewowner", "matviewowner", "sequenceowner":
 		return r.c.ownerName(r.Object)
+	case "relacl":
+		return r.c.grantsOn(r.Object)
 	case "relam":
 		if r.Index != nil {
 			return accessMethods[r.Index.Method]
@@ -161,7 +163,9 @@ func (r *relation) Cell(column string) any {
 		return choose(r.isStored(), "d", "n")
 	case "reloptions":
 		return unlessEmpty(r.options())
-	case "definition", "view_definition":
+	case "view_definition":
+		return when(r.View != "" && r.c.Actor.Owns(r.Object), r.viewDefinition(false))
+	case "definition":
 		return when(r.View != "", r.viewDefinition(false))
 	case "table_type":
 		return choose(r.Schema == catalog.TempSchema, "LOCAL TEMPORARY", choose(r.Kind == catalog.KindView, "VIEW", choose(r.Foreign != nil, "FOREIGN", "BASE TABLE")))

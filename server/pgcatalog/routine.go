@@ -206,6 +206,15 @@ func (r *routine) Cell(column string) any {
 			return r.c.ownerID(r.object)
 		}
 		return firstUserID
+	case "proacl":
+		if r.object != nil {
+			return r.c.grantsOn(r.object)
+		}
+		return nil
+	case "prosecdef":
+		return r.object != nil && r.object.Function.AsOwner
+	case "security_type":
+		return choose(r.object != nil && r.object.Function.AsOwner, "DEFINER", "INVOKER")
 	case "prolang":
 		return choose(r.object != nil, languages["sql"], languages["internal"])
 	case "procost":
@@ -226,7 +235,9 @@ func (r *routine) Cell(column string) any {
 		return len(r.Args)
 	case "prorettype", "oprresult":
 		return r.Result.OID
-	case "prosrc", "routine_definition":
+	case "routine_definition":
+		return when(r.object == nil || r.c.Actor.Owns(r.object), r.source())
+	case "prosrc":
 		return r.source()
 	case "oprkind":
 		return choose(len(r.Args) == 1, "l", "b")
@@ -276,8 +287,6 @@ func (r *routine) standardCell(column string) any {
 		return "GENERAL"
 	case "is_deterministic":
 		return r.volatility() == "immutable"
-	case "security_type":
-		return "INVOKER"
 	case "data_type", "udt_schema", "udt_name", "type_udt_schema", "type_udt_name":
 		return standardType(r.Result, strings.TrimPrefix(column, "type_"))
 	}

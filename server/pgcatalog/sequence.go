@@ -1,5 +1,9 @@
 package pgcatalog
 
+import (
+	"github.com/ursusd/ursusd/catalog"
+)
+
 func init() {
 	perRelation("pg_sequence pg_sequences", 1, func(r *relation) []Row { return rowIf(r.Sequence != nil, sequence{r}) })
 	perRelation("sequences", 1, func(r *relation) []Row { return rowIf(r.Sequence != nil && !r.isIdentity(), standardSequence{r}) })
@@ -40,7 +44,7 @@ func (r sequence) Cell(column string) any {
 		return 1
 	case "last_value":
 		state, err := r.c.SequenceState(r.Object)
-		return when(err == nil && state.Called, state.Last)
+		return when(err == nil && state.Called && r.c.Actor.Can(catalog.Select|catalog.Usage, r.Object), state.Last)
 	}
 	return r.relation.Cell(column)
 }

@@ -91,7 +91,9 @@ var hiddenFields = []types.Field{{Name: "tableoid", Type: types.Oid}, {Name: "xm
 func (c *Catalog) table(shape *catalog.Object) *catalog.Table {
 	s := &source{c: c, shape: shape, fields: shape.Fields(), producer: producers[shape.Name]}
 	if s.list != nil {
-		s.rows = s.list(c)
+		if s.rows = s.list(c); !c.Actor.Superuser {
+			s.rows = slices.DeleteFunc(s.rows, s.hides)
+		}
 	} else if s.each == nil {
 		s.rows = c.SessionRows(shape.Name)
 	}
@@ -139,7 +141,7 @@ func (s *source) Segments(ctx context.Context, wanted func(storage.Bounded) bool
 		for _, r := range s.c.all().relations {
 			if ctx.Err() != nil {
 				return nil, context.Cause(ctx)
-			} else if wanted(identity{s, r}) {
+			} else if wanted(identity{s, r}) && s.shows(r) {
 				rows = append(rows, s.each(r)...)
 			}
 		}
@@ -225,6 +227,8 @@ func valueOf(f types.Field, cell any) types.Value {
 		}
 		return types.Value{Int: x}
 	case catalog.ID:
+		return types.Value{Int: int64(x)}
+	case catalog.RoleID:
 		return types.Value{Int: int64(x)}
 	case types.OID:
 		return types.Value{Int: int64(x)}

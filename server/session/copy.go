@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 
 	"github.com/ursusd/ursusd/catalog"
@@ -22,7 +21,7 @@ import (
 type Copier interface {
 	// CopyIn gives read the client's data. Waiting for more ends when ctx does.
 	CopyIn(ctx context.Context, binary bool, columns int, read func(io.Reader) error) error
-	// CopyOut gives write a function that sends one row, and keeps none of its bytes.
+	// CopyOut gives write a function that sends copydata's frames, and keeps none of their bytes.
 	CopyOut(binary bool, columns int, write func(send func([]byte) error) error) error
 }
 
@@ -34,22 +33,23 @@ func (s *Session) copy(ctx context.Context, n *ast.Copy, args arguments) (string
 		count, err := s.copyFile(ctx, n, args)
 		return fmt.Sprint("COPY ", count), err
 	}
-	format, err := copydata.NewFormat(n.Options, n.From)
-	if err != nil {
-		return "", err
-	} else if s.client.Copier == nil {
+	if s.client.Copier == nil {
 		return "", pgerr.Unsupported("COPY for this client")
 	}
 	s.txn.repeatable = false // the data goes by only once
-	var count int64
-	if n.From {
-		err = s.withJob(ctx, args, func(j *job) (err error) {
-			count, err = s.copyFrom(j, n, format, nil)
-			return err
-		})
-	} else {
-		count, err = s.copyTo(ctx, n, format, args)
+	if !n.From {
+		count, err := s.copyOut(ctx, n, args)
+		return fmt.Sprint("COPY ", count), err
 	}
+	format, err := copydata.NewFormat(n.Options, true)
+	if err != nil {
+		return "", err
+	}
+	var count int64
+	err = s.withJob(ctx, args, func(j *job) (err error) {
+		count, err = s.copyFrom(j, n, format, nil)
+		return err
+	})
 	return fmt.Sprint("COPY ", count), err
 }
 
@@ -105,8 +105,7 @@ func (s *Session) copyFrom(j *job, n *ast.Copy, format *copydata.Format, file io
 	if err := cmp.Or(err, format.CheckForced(namesOf(fields))); err != nil {
 		return 0, err
 	}
-	threads := cmp.Or(int(j.settings.Get("ursus.threads").Number), runtime.GOMAXPROCS(0))
-	reader := &copydata.Reader{Format: format, Table: t.Name, Fields: fields, Env: j.env, Threads: min(threads, maxCopyThreads)}
+	reader := &copydata.Reader{Format: format, Table: t.Name, Fields: fields, Env: j.env, Threads: s.copyThreads()}
 	w, err := s.write(j, change, "COPY FROM", func(w *writer) error {
 		load := func(rows *vector.Batch) error {
 			block, err := planner.PlanCopy(j.ctx, t, n, empty.With(rows), j.planning())
@@ -147,34 +146,4 @@ func (s *Session) copiedQuery(ctx context.Context, n *ast.Copy, args arguments) 
 		return source, err
 	}
 	return source, nil
-}
-
-func (s *Session) copyTo(ctx context.Context, n *ast.Copy, format *copydata.Format, args arguments) (count int64, err error) {
-	source, err := s.copiedQuery(ctx, n, args)
-	if err != nil {
-		return 0, err
-	}
-	r, err := s.start(ctx, source, args)
-	if err != nil {
-		return 0, err
-	}
-	defer r.close()
-	if err := format.CheckForced(namesOf(r.Fields)); err != nil {
-		return 0, err
-	}
-	err = s.client.Copier.CopyOut(format.Binary, len(r.Fields), func(send func([]byte) error) error {
-		w, err := copydata.NewWriter(format, r.Fields, r.Env, send)
-		if err != nil {
-			return err
-		}
-		err = r.each(ctx, func(batch *vector.Batch) error {
-			count += int64(batch.Rows)
-			return w.Write(batch)
-		})
-		if err != nil {
-			return err
-		}
-		return w.Finish()
-	})
-	return count, err
 }

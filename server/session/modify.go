@@ -97,9 +97,6 @@ func (j *job) each(q *plan.Query, visit func(*vector.Batch) error) error {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		j.cursor.Close()
-		j.cursor = nil
-	}()
+	defer j.closeCursor()
 	return r.each(j.ctx, visit)
 }

@@ -9,10 +9,14 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/sqlfront/ast"
 	"github.com/ursusd/ursusd/storage/inmemory"
+	"github.com/ursusd/ursusd/vexec"
 )
 
 // portal is a statement with its arguments and its place in its rows. A cursor is one too.
@@ -21,6 +25,7 @@ type portal struct {
 	serial   int
 	prepared *Prepared
 	values   []types.Value
+	held     memory.Reservation // for values
 	formats  Formats
 	result   *result // nil until it starts
 
@@ -30,6 +35,8 @@ type portal struct {
 	ended        bool
 	running      bool // guards against a portal that fetches from itself
 
+	// whole says that all the rows are to be sent at once.
+	whole        bool
 	hold, scroll bool
 	// stored has all the rows of a cursor that holds or scrolls, and nearby those of them from nearbyFirst on.
 	stored      *inmemory.Table
@@ -41,7 +48,7 @@ type portal struct {
 func (s *Session) newPortal(name string, prepared *Prepared) *portal {
 	s.ClosePortal(name)
 	s.portalsMade++
-	p := &portal{name: name, serial: s.portalsMade, prepared: prepared}
+	p := &portal{name: name, serial: s.portalsMade, prepared: prepared, held: memory.Reservation{Pool: s.kept}}
 	s.portals[name] = p
 	return p
 }
@@ -69,6 +76,7 @@ func (s *Session) ClosePortal(name string) {
 		delete(s.portals, name)
 		p.result.close()
 		p.store.close()
+		p.held.Release()
 		p.ended = true
 	}
 }
@@ -99,30 +107,26 @@ func (s *Session) Execute(name string, limit int64, last bool) (suspended bool, 
 		return false, err
 	}
 	err = s.step(p.prepared.sql, func(ctx context.Context) (err error) {
-		suspended, err = s.runPortal(ctx, p, limit, last)
+		suspended, err = s.runPortal(ctx, p, s.stepStart, limit, last)
 		return err
 	})
 	return suspended, err
 }
 
 // runPortal is send under the statement timeout.
-func (s *Session) runPortal(ctx context.Context, p *portal, limit int64, last bool) (suspended bool, err error) {
-	if timeout := s.Settings.Get("statement_timeout").Number; timeout > 0 {
-		var stop context.CancelFunc
-		ctx, stop = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Millisecond, errTimeout)
-		defer stop()
-	}
+func (s *Session) runPortal(ctx context.Context, p *portal, began time.Time, limit int64, last bool) (suspended bool, err error) {
+	defer func() { s.finished(began, err) }()
 	if err := s.checkRunnable(p.prepared.statement); err != nil {
 		return false, err
 	}
-	if err = cmp.Or(ctx.Err(), s.seeRoles(p.prepared.statement)); err == nil {
-		suspended, err = s.send(ctx, p, limit, last)
-	}
-	if err != nil {
-		s.ClosePortal(p.name)
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
+	err = s.timed(ctx, began, func(ctx context.Context) (err error) {
+		if err = cmp.Or(ctx.Err(), s.seeRoles(p.prepared.statement)); err == nil {
+			suspended, err = s.send(ctx, p, limit, last)
 		}
+		return err
+	})
+	if s.sendWarnings(); err != nil {
+		s.ClosePortal(p.name)
 	}
 	return suspended, err
 }
@@ -131,6 +135,7 @@ func (s *Session) runPortal(ctx context.Context, p *portal, limit int64, last bo
 func (s *Session) send(ctx context.Context, p *portal, limit int64, last bool) (suspended bool, err error) {
 	s.txn.repeatable = last && !s.txn.inBlock() && !s.txn.begun
 	s.txn.begun, s.txn.stale = true, true
+	p.whole = limit <= 0
 	if err := s.startRepeating(ctx, p); err != nil {
 		return false, err
 	}
@@ -141,7 +146,11 @@ func (s *Session) send(ctx context.Context, p *portal, limit int64, last bool) (
 			limit = math.MaxInt64
 		}
 		out.Begin(r.Shape)
-		sent, err := p.advance(ctx, limit, out.Rows)
+		visit := out.Rows
+		if r.encoded != nil {
+			visit = func(*vector.Batch) error { return out.(EncodingOutput).Encoded(r.encoded()) }
+		}
+		sent, err := p.advance(ctx, limit, visit)
 		if err != nil || sent == limit {
 			return err == nil, err
 		} else if r.counted {
@@ -153,6 +162,7 @@ func (s *Session) send(ctx context.Context, p *portal, limit int64, last bool) (
 			return false, err
 		}
 	}
+	s.sendWarnings()
 	out.Complete(tag)
 	return false, nil
 }
@@ -196,7 +206,7 @@ func (s *Session) startPortal(ctx context.Context, p *portal) error {
 		return nil
 	}
 	p.running = true
-	r, err := s.start(ctx, p.prepared.statement, arguments{p.prepared.Params, p.values})
+	r, err := s.startStatement(ctx, p)
 	p.running = false
 	if err != nil {
 		return err
@@ -206,6 +216,21 @@ func (s *Session) startPortal(ctx context.Context, p *portal) error {
 		r.Formats = p.formats
 	}
 	return p.prepared.checkFields(r.Fields)
+}
+
+func (s *Session) startStatement(ctx context.Context, p *portal) (*result, error) {
+	args := arguments{p.prepared.Params, p.values}
+	out, encodes := s.client.Output.(EncodingOutput)
+	q, isQuery := p.prepared.statement.(*ast.Query)
+	if !encodes || !isQuery || !p.whole {
+		return s.start(ctx, p.prepared.statement, args)
+	}
+	return s.spelledQuery(ctx, q, args, func(shape Shape, _ *plan.Query) func() vexec.Encoder {
+		if shape.Formats = p.formats; p.prepared.checkFields(shape.Fields) != nil {
+			return nil
+		}
+		return func() vexec.Encoder { return out.NewEncoder(shape) }
+	})
 }
 
 // checkFields fails if a table has changed so that the rows are not those described to the client.

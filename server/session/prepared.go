@@ -3,17 +3,16 @@ package session
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner"
 	"github.com/ursusd/ursusd/planner/plan"
-	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -21,6 +20,8 @@ import (
 const (
 	maxPrepared = 100_000
 	maxPortals  = 10_000
+	// statementBytes is about the memory that a byte of SQL takes as a tree.
+	statementBytes = 16
 )
 
 // Prepared is a checked statement. It is planned afresh for each run, since files change.
@@ -33,14 +34,15 @@ type Prepared struct {
 	made      time.Time
 	fromSQL   bool
 	statement ast.Statement // nil if the text held none
-	described bool          // the client may be relying on Fields
+	held      memory.Reservation
+	described bool // the client may be relying on Fields
 }
 
 // Prepare parses and checks a statement. The type of a parameter whose OID is 0 or missing is inferred.
 func (s *Session) Prepare(name, sql string, oids []uint32) error {
-	return s.step(sql, func(ctx context.Context) error {
+	return s.timedStep(sql, func(ctx context.Context) error {
 		delete(s.prepared, "")
-		statements, err := sqlfront.Parse(sql)
+		statements, err := s.parse(ctx, sql)
 		if err != nil {
 			return err
 		} else if len(statements) > 1 {
@@ -90,6 +92,11 @@ func (s *Session) keep(ctx context.Context, name string, p *Prepared) error {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	} else if len(s.prepared) >= maxPrepared {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "a connection can have at most %d prepared statements", maxPrepared)
+	}
+	if p.held.Pool = s.kept; name != "" {
+		if err := p.held.Resize(statementBytes * int64(cmp.Or(len(p.sql), s.textShare))); err != nil {
+			return err
+		}
 	}
 	p.described, p.made = true, s.stepStart
 	s.prepared[name] = p
@@ -155,7 +162,12 @@ func (s *Session) Statement(name string) (*Prepared, error) {
 }
 
 // CloseStatement forgets a prepared statement, if it exists.
-func (s *Session) CloseStatement(name string) { delete(s.prepared, name) }
+func (s *Session) CloseStatement(name string) {
+	if p := s.prepared[name]; p != nil {
+		p.held.Release()
+		delete(s.prepared, name)
+	}
+}
 
 func (s *Session) deallocate(name string) (string, error) {
 	if name == "" {
@@ -168,7 +180,11 @@ func (s *Session) deallocate(name string) (string, error) {
 }
 
 func (s *Session) deallocateAll() {
-	maps.DeleteFunc(s.prepared, func(name string, _ *Prepared) bool { return name != "" })
+	for name := range s.prepared {
+		if name != "" {
+			s.CloseStatement(name)
+		}
+	}
 }
 
 // Binding is what a portal is made from. A nil parameter is NULL.
@@ -206,6 +222,9 @@ func (s *Session) Bind(b Binding) error {
 		if err == nil {
 			p := s.newPortal(b.Portal, prepared)
 			p.values, p.formats = values, b.ResultFormats
+			for i := 0; i < len(values) && err == nil && b.Portal != ""; i++ {
+				err = p.held.Grow(int64(len(values[i].Str)))
+			}
 		}
 		return err
 	})

@@ -1,26 +1,16 @@
 package session
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/internal/types"
-	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
-	"github.com/ursusd/ursusd/storage/inmemory"
 	"github.com/ursusd/ursusd/vexec"
 )
 
-// The table that holds the figures of the session's last EXPLAIN ANALYZE.
-const (
-	systemSchema = "ursus"
-	profileTable = "last_profile"
-	profileID    = 16000
-)
-
+// profileFields are those of ursus.last_profile, which has the session's last EXPLAIN ANALYZE.
 var profileFields = []types.Field{
 	{Name: "id", Type: types.Int4}, {Name: "parent", Type: types.Int4}, {Name: "node", Type: types.Text},
 	{Name: "start_us", Type: types.Int8}, {Name: "end_us", Type: types.Int8}, {Name: "own_us", Type: types.Int8},
@@ -41,7 +31,7 @@ func profileNote(p *vexec.NodeProfile) string {
 }
 
 // profileRows lists planning, which ends when the nodes' clock starts, and then each node from the root down.
-func profileRows(root plan.Node, profile map[plan.Node]*vexec.NodeProfile, planning time.Duration) *vector.Batch {
+func profileRows(root plan.Node, profile map[plan.Node]*vexec.NodeProfile, planning time.Duration) [][]types.Value {
 	var rows [][]types.Value
 	add := func(parent types.Value, name string, p *vexec.NodeProfile) types.Value {
 		row := slices.Repeat([]types.Value{types.Null}, len(profileFields))
@@ -63,28 +53,5 @@ func profileRows(root plan.Node, profile map[plan.Node]*vexec.NodeProfile, plann
 	}
 	add(types.Null, "Planning", &vexec.NodeProfile{Start: -planning, Own: planning})
 	visit(root, types.Null)
-	return batchOf(profileFields, rows)
-}
-
-// systemOverlay is a snapshot with the session's own tables, and those of sequences, added.
-type systemOverlay struct {
-	catalog.Snapshot
-	session *Session
-}
-
-func (o systemOverlay) Table(ctx context.Context, schema, name string) (*catalog.Table, error) {
-	if schema != systemSchema || name != profileTable {
-		if t, err := o.Snapshot.Table(ctx, schema, name); t != nil || err != nil {
-			return t, err
-		}
-		return o.sequenceTable(schema, name)
-	}
-	source := inmemory.New(profileFields)
-	if last := o.session.lastProfile; last != nil {
-		rows := vector.NewBatch(len(profileFields))
-		rows.Append(last)
-		source = source.With(rows)
-	}
-	object := &catalog.Object{ID: profileID, Kind: catalog.KindTable, Schema: schema, Name: name, Columns: catalog.ColumnsOf(profileFields)}
-	return &catalog.Table{Catalog: o.session.catalog.Name(), Object: object, Fields: profileFields, Source: source}, nil
+	return rows
 }

@@ -3,7 +3,9 @@ package session
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/access"
@@ -22,6 +24,7 @@ import (
 // job is one query's way through the planner, the optimizer and the engine. It has a
 // context of its own because a portal keeps it alive from one step to the next.
 type job struct {
+	session  *Session
 	db       *Database
 	settings *settings.Settings
 	catalog  catalog.Snapshot
@@ -32,9 +35,12 @@ type job struct {
 	args                arguments
 	ctx                 context.Context
 	cancel              context.CancelFunc
+	newEncoder          func() vexec.Encoder // or nil
 	cursor              *vexec.Cursor
-	stores              []*store // of the rows that a change keeps
-	close               func()
+	// stragglers are cursors whose workers were slow to stop.
+	stragglers []*vexec.Cursor
+	stores     []*store // of the rows that a change keeps
+	close      func()
 }
 
 func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
@@ -46,20 +52,27 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 	if s.txn.queried, s.txn.stale = true, false; isolation == "serializable" {
 		snapshot = relying{snapshot, s.txn.catalog}
 	}
-	j := &job{db: s.db, settings: s.Settings, env: s.env(), actor: s.actor(), args: args}
+	j := &job{session: s, db: s.db, settings: s.Settings, env: s.env(), actor: s.actor(), args: args}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	j.env.Done = j.ctx.Done()
 	system := s.newRelations(j, snapshot)
 	j.catalog, j.env.Relations = systemOverlay{system.Overlay(), s}, system
 	j.close = sync.OnceFunc(func() {
 		j.cancel()
-		if j.cursor != nil {
-			j.cursor.Close()
-		}
 		for _, st := range j.stores {
 			st.close()
 		}
-		snapshot.Close()
+		j.closeCursor()
+		if j.stragglers == nil {
+			snapshot.Close()
+			return
+		}
+		go func() {
+			for _, cursor := range j.stragglers {
+				cursor.Close()
+			}
+			snapshot.Close()
+		}()
 	})
 	schemas, err := j.catalog.Schemas(ctx)
 	if err != nil {
@@ -76,6 +89,26 @@ func (s *Session) newJob(ctx context.Context, args arguments) (*job, error) {
 		}
 	}
 	return j, nil
+}
+
+// stoppingTime is how long a statement's end waits for its workers, one of which may be deep in a single step.
+const stoppingTime = 30 * time.Millisecond
+
+func (j *job) closeCursor() {
+	if j.cursor == nil {
+		return
+	}
+	var patience <-chan time.Time
+	if j.ctx.Err() != nil {
+		patience = time.After(stoppingTime)
+	}
+	select {
+	case <-j.cursor.Stop():
+		j.cursor.Close()
+	case <-patience:
+		j.stragglers = append(j.stragglers, j.cursor)
+	}
+	j.cursor = nil
 }
 
 // relying makes a transaction that writes fail if any table that it read has changed, which makes it serializable.
@@ -135,15 +168,36 @@ func (j *job) start(q *plan.Query, profile bool) *result {
 	j.cursor = j.db.Engine.Start(j.ctx, q.Root, vexec.Options{
 		Env: j.env, Threads: threads, BatchSize: int(get("ursus.batch_size").Number),
 		MemoryLimit: get("ursus.memory_limit").Number, SpillAfter: get("ursus.spill_after").Number, NoCache: !get("ursus.cache").On(),
-		MaintainOrder: get("ursus.maintain_order").On(), Profile: profile,
+		MaintainOrder: get("ursus.maintain_order").On(), Profile: profile, Unqueued: skipsQueue(q.Root), NewEncoder: j.newEncoder,
 	})
-	return &result{Shape: Shape{Fields: q.Output, Env: j.env}, tag: "SELECT", counted: true, next: j.next, release: j.close}
+	j.session.note(func(a *Activity) { a.cursor = j.cursor })
+	r := &result{Shape: Shape{Fields: q.Output, Env: j.env}, tag: "SELECT", counted: true, next: j.next, release: j.close}
+	if j.newEncoder != nil {
+		r.encoded = j.cursor.Encoded
+	}
+	return r
 }
 
 // takesNumbers reports whether a plan advances a sequence, whose numbers must follow the order of the rows.
 func takesNumbers(root plan.Node) bool {
-	isNext := func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Fn.Name == "nextval" }
-	return plan.Any(root, func(n plan.Node) bool { return plan.AnyExpr(n, func(e *expr.Expr) bool { return e.Any(isNext) }) })
+	return calls(root, "nextval")
+}
+
+// calls reports whether a plan has a function whose name begins so.
+func calls(root plan.Node, prefix string) bool {
+	is := func(e *expr.Expr) bool { return e.Op == expr.OpCall && strings.HasPrefix(e.Fn.Name, prefix) }
+	return plan.Any(root, func(n plan.Node) bool { return plan.AnyExpr(n, func(e *expr.Expr) bool { return e.Any(is) }) })
+}
+
+// skipsQueue reports whether a plan reads just the system's relations, or sleeps.
+func skipsQueue(root plan.Node) bool {
+	scans := func(system bool) bool {
+		return plan.Any(root, func(n plan.Node) bool {
+			scan, ok := n.(*plan.Scan)
+			return ok && access.IsSystem(scan.Table.Object) == system
+		})
+	}
+	return !scans(false) && scans(true) || calls(root, "pg_sleep")
 }
 
 func (j *job) next(ctx context.Context) (*vector.Batch, error) {
@@ -151,14 +205,24 @@ func (j *job) next(ctx context.Context) (*vector.Batch, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, j.cancel)()
+	if j.cursor == nil {
+		return nil, nil
+	}
 	return j.cursor.Next()
 }
 
 func (s *Session) query(ctx context.Context, q *ast.Query, args arguments) (*result, error) {
+	return s.spelledQuery(ctx, q, args, nil)
+}
+
+// spelledQuery is query whose rows, if spell is set and gives encoders, the engine's workers encode.
+func (s *Session) spelledQuery(ctx context.Context, q *ast.Query, args arguments, spell speller) (*result, error) {
 	return s.withLastingJob(ctx, args, func(j *job) (*result, error) {
 		planned, err := j.plan(q)
 		if err != nil {
 			return nil, err
+		} else if spell != nil {
+			j.newEncoder = spell(Shape{Fields: planned.Output, Env: j.env}, planned)
 		}
 		return j.run(planned)
 	})

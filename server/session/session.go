@@ -9,13 +9,13 @@ package session
 import (
 	"cmp"
 	"context"
-	"log/slog"
-	"runtime/debug"
+	"crypto/tls"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/folder"
@@ -29,7 +29,7 @@ import (
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/server/settings"
 	"github.com/ursusd/ursusd/server/state"
-	"github.com/ursusd/ursusd/sqlfront"
+	"github.com/ursusd/ursusd/sqlfront/ast"
 	"github.com/ursusd/ursusd/storage/cache"
 	"github.com/ursusd/ursusd/storage/spill"
 	"github.com/ursusd/ursusd/vexec"
@@ -44,21 +44,28 @@ type Database struct {
 	Engine   *vexec.Engine
 	Memory   *memory.Pool
 	Spill    *spill.Dir
+	Cache    *cache.Cache
 	// Roles are at first only in memory.
 	Roles *state.Roles
-	// ComputeThreads is how many heavy statements may compute at once, or 0 if the config file does not say.
-	ComputeThreads int
+	// SlowStatement, if positive, is the time from which a statement is logged. Observe, if set, is told of each.
+	SlowStatement time.Duration
+	Observe       func(Finished)
+
+	sessions sessions
 }
 
 // NewDatabase returns a database of the catalogs that open gives.
 func NewDatabase(threads int, memoryLimit int64, open func(catalog.Resources) (*mount.Set, error)) (*Database, error) {
 	pool := memory.NewPool(memoryLimit)
-	catalogs, err := open(catalog.Resources{Cache: cache.New(pool), Pool: pool, Threads: threads})
+	columns := cache.New(pool)
+	catalogs, err := open(catalog.Resources{Cache: columns, Pool: pool, Threads: threads})
 	if err != nil {
 		return nil, err
 	}
 	dir := new(spill.Dir)
-	return &Database{Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool, dir), Spill: dir, Memory: pool, Roles: state.Dir("").Roles(DefaultName)}, nil
+	return &Database{
+		Catalogs: catalogs, Engine: vexec.NewEngine(threads, pool, dir), Spill: dir, Memory: pool, Cache: columns, Roles: state.Dir("").Roles(DefaultName),
+	}, nil
 }
 
 // OpenFolder returns the database of the files in a folder.
@@ -96,6 +103,15 @@ type Output interface {
 	Notice(severity string, report *pgerr.Error)
 }
 
+// EncodingOutput is an Output whose rows can be spelled on any thread.
+type EncodingOutput interface {
+	Output
+	// NewEncoder is safe for concurrent use.
+	NewEncoder(Shape) vexec.Encoder
+	// Encoded stands in for Rows. It keeps none of the bytes, and may block.
+	Encoded([]byte) error
+}
+
 // Client is who a session serves.
 type Client struct {
 	// Role has given its password. It is 0 for the first user on the command line, who needs none.
@@ -107,9 +123,13 @@ type Client struct {
 	Output   Output
 	// Copier is nil for a client that cannot COPY.
 	Copier Copier
+	// These are for a client on a network. Interrupt ends its connection's wait, once the session has been terminated.
+	Address   netip.AddrPort
+	TLS       *tls.ConnectionState
+	Interrupt func()
 }
 
-// Session is a client's state. Only Cancel may be called from another goroutine.
+// Session is a client's state. Only Cancel, Terminate and Activity may be called from another goroutine.
 type Session struct {
 	Settings *settings.Settings
 
@@ -122,14 +142,23 @@ type Session struct {
 	prepared    map[string]*Prepared
 	portals     map[string]*portal
 	portalsMade int
-	lastProfile *vector.Batch
-	stepStart   time.Time
-	counts      *counts
+	lastProfile [][]types.Value
+	// kept is for prepared statements and portals. textShare is the mean length of the statements that Run was given.
+	kept      *memory.Pool
+	textShare int
+	stepStart time.Time
+	counts    *counts
 	// hasCommitActions says that some table has been created with ON COMMIT.
 	hasCommitActions bool
 
-	mu     sync.Mutex
-	cancel context.CancelCauseFunc // of the running step, or nil
+	opened     time.Time
+	closed     chan struct{}
+	terminated atomic.Bool
+
+	mu       sync.Mutex
+	activity Activity
+	warnings []*pgerr.Error
+	cancel   context.CancelCauseFunc // of the running step, or nil
 }
 
 // Open starts a session.
@@ -140,13 +169,18 @@ func (d *Database) Open(client Client) (*Session, error) {
 			WithHint(`This server has "%s".`, strings.Join(d.Catalogs.Names(), `", "`))
 	}
 	s := &Session{
-		db: d, catalog: home, client: client,
+		db: d, catalog: home, client: client, opened: time.Now(), closed: make(chan struct{}),
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 	}
+	s.kept = d.Memory.Child("prepared statements", 0)
 	s.temp = temp.New(d.Memory, d.Spill, s.spillAfter)
 	s.counts = &counts{store: s.temp.Begin(home.Begin()), current: map[catalog.ID]int64{}}
 	var err error
 	if s.Settings, err = s.logIn(); err != nil {
+		return nil, err
+	}
+	s.noteIdle()
+	if err := d.sessions.add(s); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -157,6 +191,9 @@ func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
 	s.temp.Close()
+	s.kept.ReleaseAll()
+	s.db.sessions.remove(s)
+	close(s.closed)
 }
 
 // The reasons for which a statement is cancelled.
@@ -174,64 +211,42 @@ func (s *Session) Cancel(cause error) {
 	}
 }
 
-func (s *Session) setCancel(cancel context.CancelCauseFunc) {
+// setCancel also notes the step's statement, if it has one.
+func (s *Session) setCancel(cancel context.CancelCauseFunc, sql string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.cancel = cancel
+	if s.cancel = cancel; sql != "" {
+		s.activity = Activity{State: Active, SQL: sql, Began: s.stepStart, Changed: s.stepStart, Transaction: s.txn.start}
+	}
 }
 
 // Run runs the statements in sql, as one transaction unless they say otherwise.
 func (s *Session) Run(sql string) error {
 	err := s.step(sql, func(ctx context.Context) error {
-		statements, err := sqlfront.Parse(sql)
-		if err == nil && len(statements) == 0 {
+		var statements []ast.Statement
+		began := s.stepStart
+		err := s.timed(ctx, began, func(ctx context.Context) (err error) {
+			statements, err = s.parse(ctx, sql)
+			return err
+		})
+		if err != nil {
+			s.finished(began, err)
+		} else if len(statements) == 0 {
 			s.client.Output.Complete("")
 		}
 		delete(s.prepared, "")
+		s.textShare = len(sql) / max(len(statements), 1)
 		for i := 0; i < len(statements) && err == nil; i++ {
 			s.begin()
 			s.txn.implicit = len(statements) > 1
 			p := s.newPortal("", &Prepared{statement: statements[i]})
-			_, err = s.runPortal(ctx, p, 0, i == len(statements)-1)
+			_, err = s.runPortal(ctx, p, began, 0, i == len(statements)-1)
+			began = time.Now()
 			s.ClosePortal("")
 		}
 		return err
 	})
 	return cmp.Or(err, s.Sync())
-}
-
-// step runs work so that it can be cancelled, and so that a panic fails only the statement.
-func (s *Session) step(sql string, work func(context.Context) error) (err error) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	s.setCancel(cancel)
-	s.stepStart = time.Now()
-	s.begin()
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case *pgerr.Error:
-			err = fault
-		default:
-			slog.Error("statement panicked", "panic", fault, "stack", string(debug.Stack()))
-			err = pgerr.Internal("internal error: %v", fault)
-		}
-		s.setCancel(nil)
-		cancel(nil)
-		if err != nil {
-			s.Abort()
-			report := *pgerr.From(err)
-			report.Position = characterPosition(sql, report.Position)
-			err = &report
-		}
-	}()
-	return work(ctx)
-}
-
-func characterPosition(sql string, position int) int {
-	if position < 1 || position > len(sql)+1 {
-		return 0
-	}
-	return utf8.RuneCountInString(sql[:position-1]) + 1
 }
 
 // env returns what functions may know of the present statement, but for its search path.

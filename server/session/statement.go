@@ -20,6 +20,8 @@ type result struct {
 	counted bool
 	// next returns nil after the last batch. It is nil if the statement returns no rows.
 	next func(context.Context) (*vector.Batch, error)
+	// encoded, if not nil, returns the latest batch as it is to be sent. That batch need have no columns.
+	encoded func() []byte
 	// release, if not nil, stops the work. It may be called again.
 	release func()
 }
@@ -146,10 +148,4 @@ func batchOf(fields []types.Field, rows [][]types.Value) *vector.Batch {
 	return batch
 }
 
-func textFields(names ...string) []types.Field {
-	fields := make([]types.Field, len(names))
-	for i, name := range names {
-		fields[i] = types.Field{Name: name, Type: types.Text}
-	}
-	return fields
-}
+func textFields(names ...string) []types.Field { return fieldsOf(types.Text, names...) }

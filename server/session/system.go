@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/access"
@@ -23,7 +24,10 @@ func (s *Session) newRelations(j *job, snapshot catalog.Snapshot) *relations {
 	r := &relations{readOnly: s.Settings.Get("transaction_read_only").On(), counts: s.counts, actor: j.actor}
 	// A value may be printed by name after its job has ended.
 	r.Catalog = pgcatalog.New(pgcatalog.Context{
-		Ctx: context.WithoutCancel(j.ctx), Snapshot: snapshot, Env: j.env,
+		Ctx: context.WithoutCancel(j.ctx), Snapshot: snapshot, Env: j.env, Actor: j.actor,
+		Signal: func(pid int32, terminate bool, patience time.Duration) (bool, error) {
+			return s.signal(j.ctx, j.actor, pid, terminate, patience)
+		},
 		Databases: s.db.Catalogs.Names, SessionRows: s.systemRows, SequenceState: s.counts.state,
 	})
 	return r
@@ -35,6 +39,16 @@ func (s *Session) systemRows(relation string) (rows []pgcatalog.Row) {
 	case "pg_settings":
 		for _, key := range settings.Keys() {
 			rows = append(rows, pgcatalog.Cells(s.Settings.Inspect(key)))
+		}
+	case "pg_stat_activity":
+		for _, other := range s.db.sessions.list() {
+			rows = append(rows, other.activityRow(s.actor()))
+		}
+	case "pg_stat_ssl":
+		for _, other := range s.db.sessions.list() {
+			if other.mayWatch(s.actor()) {
+				rows = append(rows, other.encryptionRow())
+			}
 		}
 	case "pg_prepared_statements":
 		for _, name := range slices.Sorted(maps.Keys(s.prepared)) {

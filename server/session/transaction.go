@@ -60,6 +60,7 @@ func (s *Session) Status() byte {
 
 // Sync commits the open transaction, unless BEGIN opened it.
 func (s *Session) Sync() error {
+	defer s.noteIdle()
 	if s.txn.explicit || s.txn.catalog == nil {
 		return nil
 	}

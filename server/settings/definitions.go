@@ -60,7 +60,7 @@ var definitions = index([]definition{
 	{"default_transaction_isolation", "read committed", isolation, "The isolation of new transactions."},
 	{"default_transaction_read_only", "off", boolean, "Makes new transactions read-only."},
 	{"extra_float_digits", "1", integer(-15, 3, nil), "Above 0, floats print in their shortest exact form."},
-	{"idle_in_transaction_session_timeout", "0", duration, "Ends a connection that idles in a transaction."},
+	{"idle_in_transaction_session_timeout", "12h", duration, "Ends a connection that idles in a transaction."},
 	{"idle_session_timeout", "0", duration, "Ends a connection that idles outside a transaction."},
 	{"IntervalStyle", "postgres", choice("postgres", "postgres_verbose", "sql_standard", "iso_8601"), "How intervals are printed."},
 	{"lc_messages", "C.UTF-8", anyText, noEffect},

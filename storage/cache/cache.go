@@ -28,6 +28,7 @@ type Cache struct {
 	mu      sync.Mutex
 	entries map[Key]*entry
 	recency list.List // of the entries that hold memory, latest first
+	usage   Usage
 }
 
 type entry struct {
@@ -54,8 +55,10 @@ func Get[T any](c *Cache, key Key, load func() (T, int64, error)) (T, error) {
 	if e == nil {
 		e = &entry{key: key}
 		c.entries[key] = e
+		c.usage.Misses++
 	} else if e.place != nil {
 		c.recency.MoveToFront(e.place)
+		c.usage.Hits++
 	}
 	c.mu.Unlock()
 
@@ -74,6 +77,17 @@ func Get[T any](c *Cache, key Key, load func() (T, int64, error)) (T, error) {
 		return value, err
 	}
 	return value, e.err
+}
+
+// Usage is what a cache holds, and how it has served.
+type Usage struct{ Entries, Bytes, Hits, Misses, Evictions int64 }
+
+// Usage returns the present figures.
+func (c *Cache) Usage() Usage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.usage.Entries, c.usage.Bytes = int64(c.recency.Len()), c.pool.Used()
+	return c.usage
 }
 
 // Peek returns the value of key if it is there.
@@ -123,6 +137,7 @@ func (c *Cache) evict(bytes int64) {
 	for bytes > 0 && c.recency.Len() > 0 {
 		oldest := c.recency.Back().Value.(*entry)
 		bytes -= oldest.size
+		c.usage.Evictions++
 		c.drop(oldest)
 	}
 }

@@ -29,35 +29,32 @@ var Usual = Style{Dialect: Dialect{Delimiter: ',', Quote: '"', Escape: '"'}, Por
 type Encoder struct {
 	Style
 	fields  []types.Field
-	columns []outputColumn
+	columns codec.Fields
 	// special marks the bytes that need quotes.
 	special [256]uint8
 	spare   []byte
 }
 
-type outputColumn struct {
-	encode codec.Encoder
-	// safe says that no value can need quotes.
-	safe, force bool
-	values      *vector.Vector
-	scratch     vector.Vector
-}
-
 // NewEncoder returns one for rows of the given fields.
 func NewEncoder(style Style, fields []types.Field, env *fn.Env) *Encoder {
-	e := &Encoder{Style: style, fields: fields, columns: make([]outputColumn, len(fields))}
+	e := &Encoder{Style: style, fields: fields, columns: make(codec.Fields, len(fields))}
 	for _, c := range []byte{'\n', '\r', style.Quote, style.Delimiter} {
 		e.special[c] = 1
 	}
 	usual := style.Null == "" && style.Quote == '"' && bytes.IndexByte([]byte(delimiters), style.Delimiter) >= 0
 	for i, f := range fields {
-		c, category := &e.columns[i], f.Type.Info().Category
-		c.encode, c.force = codec.TextEncoder(f.Type, env), i < len(style.Force) && style.Force[i]
-		c.safe = usual && !c.force && (f.Type.IsInteger() || f.Type.Is(types.Numeric) || f.Type.Class() == types.ClassFloat || category == 'B' || category == 'D')
+		encode, category, force := codec.TextEncoder(f.Type, env), f.Type.Info().Category, i < len(style.Force) && style.Force[i]
 		if style.Portable && f.Type.Is(types.Bool) {
-			c.encode = func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendBool(dst, v.Int(row) != 0) }
+			encode = func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendBool(dst, v.Int(row) != 0) }
 		} else if style.Portable && f.Type.Class() == types.ClassFloat {
-			c.encode = textfile.WithFraction(c.encode)
+			encode = textfile.WithFraction(encode)
+		}
+		e.columns[i].Encode, e.columns[i].Null = encode, []byte(style.Null)
+		// No value of these types can need quotes.
+		if safe := f.Type.IsInteger() || f.Type.Is(types.Numeric) || f.Type.Class() == types.ClassFloat || category == 'B' || category == 'D'; !safe || !usual || force {
+			e.columns[i].Encode = func(dst []byte, v *vector.Vector, row int) []byte {
+				return e.protect(encode(dst, v, row), len(dst), force)
+			}
 		}
 	}
 	return e
@@ -75,38 +72,15 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 }
 
 // Take makes rows the batch that AppendRow reads.
-func (e *Encoder) Take(rows *vector.Batch) {
-	for i := range e.columns {
-		c, column := &e.columns[i], rows.Columns[i]
-		if c.values = column.Plain(&c.scratch); e.fields[i].Type.Info().Category == 'S' && !c.force {
-			c.safe = column.Dict != nil && column.Dict.Len() < rows.Rows && e.isSafe(column.Dict)
-		}
-	}
-}
-
-// isSafe reports whether none of some strings needs quotes.
-func (e *Encoder) isSafe(texts *vector.Vector) bool {
-	var cell []byte
-	for i := range texts.Len() {
-		if cell = e.protect(append(cell[:0], texts.Bytes(i)...), 0, false); len(cell) > len(texts.Bytes(i)) {
-			return false
-		}
-	}
-	return true
-}
+func (e *Encoder) Take(rows *vector.Batch) { e.columns.Take(rows) }
 
 // AppendRow appends a row's line.
 func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 	for i := range e.columns {
-		c := &e.columns[i]
 		if i > 0 {
 			dst = append(dst, e.Delimiter)
 		}
-		if start := len(dst); c.values.IsNull(row) {
-			dst = append(dst, e.Null...)
-		} else if dst = c.encode(dst, c.values, row); !c.safe {
-			dst = e.protect(dst, start, c.force)
-		}
+		dst = e.columns[i].Append(dst, row)
 	}
 	return append(dst, '\n')
 }

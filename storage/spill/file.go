@@ -41,10 +41,11 @@ func (d *Dir) setDefaults() {
 	}
 }
 
-// Usage returns the files that are open, their bytes, and all the bytes ever written.
-func (d *Dir) Usage() (files, bytes, written int64) {
-	return d.files.Load(), d.bytes.Load(), d.written.Load()
-}
+// Usage is the files that are open, their bytes, and all the bytes ever written.
+type Usage struct{ Files, Bytes, Written int64 }
+
+// Usage returns the present figures.
+func (d *Dir) Usage() Usage { return Usage{d.files.Load(), d.bytes.Load(), d.written.Load()} }
 
 // File is blocks of rows, safe for concurrent use. It touches the disk only once written to.
 type File struct {

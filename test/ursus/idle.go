@@ -23,9 +23,9 @@ func Eventually(t testing.TB, fault func() string) {
 func (s *Server) CheckIdle(t testing.TB) {
 	t.Helper()
 	Eventually(t, func() string {
-		files, bytes, _ := s.Database.Spill.Usage()
-		if held := s.Database.Memory.Used() - s.Database.Memory.Cached(); held != 0 || files != 0 || bytes != 0 {
-			return fmt.Sprintf("%d bytes are still reserved, and %d spill files hold %d", held, files, bytes)
+		disk := s.Database.Spill.Usage()
+		if held := s.Database.Memory.Used() - s.Database.Memory.Cached(); held != 0 || disk.Files != 0 || disk.Bytes != 0 {
+			return fmt.Sprintf("%d bytes are still reserved, and %d spill files hold %d", held, disk.Files, disk.Bytes)
 		}
 		return ""
 	})

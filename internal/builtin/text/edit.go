@@ -56,7 +56,7 @@ func pad(left bool) def.Body {
 		switch {
 		case missing <= 0 || period == 0:
 			return append(dst, s[:Advance(s, 0, length)]...), nil
-		case length*utf8.UTFMax > nested.MaxSize-4:
+		case length*utf8.UTFMax > int64(nested.MaxSize)-4:
 			return dst, nested.ErrTooLarge
 		case !left:
 			dst, s = append(dst, s...), ""

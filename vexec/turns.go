@@ -1,0 +1,161 @@
+package vexec
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A statement is treated by what it has used so far, since estimates are often wrong:
+//
+//	brief   it takes a turn if one is free, and otherwise computes without one
+//	then    it queues for turns, and gives each up after a time slice
+//	heavy   it first needs one of the engine's places, which it keeps until it ends or stalls
+const (
+	briefTime   = 20 * time.Millisecond
+	timeSlice   = 5 * time.Millisecond
+	heavyTime   = 200 * time.Millisecond
+	heavyMemory = 64 << 20
+	// stallTime is how long a heavy statement keeps its place while nobody takes its rows.
+	stallTime = 250 * time.Millisecond
+)
+
+// LimitHeavy sets, before the engine is in use, how many heavy statements compute at once.
+func (e *Engine) LimitHeavy(n int) { e.places = make(chan struct{}, n) }
+
+// admission is a statement's claim to compute.
+type admission struct {
+	spent atomic.Int64 // nanoseconds, summed over its workers
+	// busy counts the workers that compute or queue for a turn.
+	busy          atomic.Int32
+	placed, queue atomic.Bool
+	// asking lets one worker wait for the place, on behalf of all.
+	asking chan struct{}
+
+	mu    sync.Mutex
+	stall *time.Timer
+}
+
+func (x *execution) isHeavy() bool {
+	return !x.Unqueued && (time.Duration(x.admission.spent.Load()) > heavyTime || x.pool.Used() > heavyMemory)
+}
+
+// takePlace returns once the statement has one.
+func (w *worker) takePlace() error {
+	a := &w.admission
+	select {
+	case a.asking <- struct{}{}:
+		defer func() { <-a.asking }()
+	case <-w.ctx.Done():
+		return context.Cause(w.ctx)
+	}
+	if a.placed.Load() {
+		return nil
+	}
+	a.queue.Store(true)
+	defer a.queue.Store(false)
+	select {
+	case w.engine.places <- struct{}{}:
+		a.placed.Store(true)
+		return nil
+	case <-w.ctx.Done():
+		return context.Cause(w.ctx)
+	}
+}
+
+func (x *execution) leavePlace() {
+	if x.admission.placed.Swap(false) {
+		<-x.engine.places
+	}
+}
+
+// watchForStall gives up the place unless a worker is busy again in a while.
+func (x *execution) watchForStall() {
+	a := &x.admission
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stall != nil {
+		a.stall.Reset(stallTime)
+		return
+	}
+	a.stall = time.AfterFunc(stallTime, func() {
+		if a.busy.Load() == 0 {
+			x.leavePlace()
+		}
+	})
+}
+
+// begin waits until the worker may compute. Even if it fails, rest must follow.
+func (w *worker) begin() (err error) {
+	a := &w.admission
+	if a.busy.Add(1); !a.placed.Load() && w.isHeavy() {
+		err = w.takePlace()
+	}
+	switch w.hasTurn = false; {
+	case err != nil || w.Unqueued:
+	case time.Duration(a.spent.Load()) < briefTime:
+		select {
+		case w.engine.turns <- struct{}{}:
+			w.hasTurn = true
+		default:
+		}
+	default:
+		select {
+		case w.engine.turns <- struct{}{}:
+			w.hasTurn = true
+		case <-w.ctx.Done():
+			err = context.Cause(w.ctx)
+		}
+	}
+	if w.hasTurn {
+		w.seat = w.engine.seats.take()
+	}
+	w.since = time.Since(w.started)
+	return err
+}
+
+// rest gives up the worker's turn, and returns what it was busy with.
+func (w *worker) rest() *account {
+	if w.hasTurn {
+		w.engine.seats.leave(w.seat)
+		<-w.engine.turns
+	}
+	a := &w.admission
+	if a.spent.Add(int64(time.Since(w.started) - w.since)); a.busy.Add(-1) == 0 && a.placed.Load() {
+		w.watchForStall()
+	}
+	return w.clock.switchTo(nil)
+}
+
+// compute runs work in its turn, and turns a panic into an error.
+func (w *worker) compute(on *account, work func() error) (err error) {
+	defer w.rest()
+	if err := w.begin(); err != nil || w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
+	defer recoverInto(&err)
+	w.clock.switchTo(on)
+	return work()
+}
+
+// idle gives up the worker's turn while wait blocks.
+func (w *worker) idle(wait func()) {
+	busy := w.rest()
+	defer func() {
+		_ = w.begin() // it fails only once interrupted does
+		w.clock.switchTo(busy)
+	}()
+	wait()
+}
+
+// interrupted returns why the worker should stop, if it should. Every loop over batches asks, and so lets others have their turns.
+func (w *worker) interrupted() error {
+	if time.Since(w.started)-w.since > timeSlice {
+		w.idle(func() {})
+	}
+	if w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
+	return nil
+}
