@@ -41,7 +41,7 @@ func (s *State) DefaultsFor(scope Scope) []catalog.Grant {
 
 // SetDefaults replaces the grants of one scope.
 func (s *State) SetDefaults(scope Scope, grants []catalog.Grant) {
-	if grants = inOrder(grants); slices.Equal(grants, scope.initial()) {
+	if grants = s.inOrder(grants); slices.Equal(grants, scope.initial()) {
 		s.ForgetDefaults(scope)
 	} else {
 		s.Defaults[scope.key()] = &Defaults{scope, grants}
@@ -51,9 +51,10 @@ func (s *State) SetDefaults(scope Scope, grants []catalog.Grant) {
 // ForgetDefaults restores the initial grants of one scope.
 func (s *State) ForgetDefaults(scope Scope) { delete(s.Defaults, scope.key()) }
 
-func inOrder(grants []catalog.Grant) []catalog.Grant {
+func (s *State) inOrder(grants []catalog.Grant) []catalog.Grant {
 	grants = append([]catalog.Grant{}, grants...)
-	slices.SortFunc(grants, func(a, b catalog.Grant) int { return cmp.Compare(a.To, b.To) })
+	place := func(g catalog.Grant) int { return cmp.Or(s.Roles[g.To], &Role{}).Place }
+	slices.SortFunc(grants, func(a, b catalog.Grant) int { return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.To, b.To)) })
 	return grants
 }
 
@@ -65,7 +66,7 @@ func (a *Actor) ForNew(o *catalog.Object, owner catalog.RoleID) catalog.Access {
 	if scope.Schema = at.Schema; o.Schema != "" {
 		grants = Add(grants, a.DefaultsFor(scope)...)
 	}
-	if grants = inOrder(grants); o.Kind == catalog.KindIndex || slices.Equal(grants, scope.Class.Initial(owner)) {
+	if grants = a.inOrder(grants); o.Kind == catalog.KindIndex || slices.Equal(grants, scope.Class.Initial(owner)) {
 		grants = nil
 	}
 	return catalog.Access{Owner: owner, Grants: grants}

@@ -10,15 +10,17 @@ import (
 
 // Role is a user or a group.
 type Role struct {
-	ID          catalog.RoleID `json:"id"`
-	Name        string         `json:"name"`
-	Superuser   bool           `json:"superuser,omitempty"`
-	Inherit     bool           `json:"inherit,omitempty"`
-	CreateRole  bool           `json:"createRole,omitempty"`
-	CreateDB    bool           `json:"createDB,omitempty"`
-	Login       bool           `json:"login,omitempty"`
-	Replication bool           `json:"replication,omitempty"`
-	BypassRLS   bool           `json:"bypassRLS,omitempty"`
+	ID   catalog.RoleID `json:"id"`
+	Name string         `json:"name"`
+	// Place orders the roles as they were made, which their IDs do not. It is 0 for those that every server has.
+	Place       int  `json:"place,omitempty"`
+	Superuser   bool `json:"superuser,omitempty"`
+	Inherit     bool `json:"inherit,omitempty"`
+	CreateRole  bool `json:"createRole,omitempty"`
+	CreateDB    bool `json:"createDB,omitempty"`
+	Login       bool `json:"login,omitempty"`
+	Replication bool `json:"replication,omitempty"`
+	BypassRLS   bool `json:"bypassRLS,omitempty"`
 	// ConnectionLimit is -1 for none.
 	ConnectionLimit int `json:"connectionLimit"`
 	// Verifier checks the password, and is empty for none. It is nil until set:
@@ -64,9 +66,14 @@ var predefined = map[catalog.RoleID]string{
 // IsPinned reports whether a role is one that every server has.
 func IsPinned(id catalog.RoleID) bool { return id == catalog.FirstUser || predefined[id] != "" }
 
-// NewID returns the ID for a new role.
-func (s *State) NewID() catalog.RoleID {
-	return catalog.RoleID(catalog.NewID(func(id catalog.ID) bool { return s.Roles[catalog.RoleID(id)] != nil }))
+// NewRole returns one that is not yet among the roles.
+func (s *State) NewRole(name string) Role {
+	r := Role{Name: name, Inherit: true, ConnectionLimit: -1}
+	r.ID = catalog.RoleID(catalog.NewID(func(id catalog.ID) bool { return s.Roles[catalog.RoleID(id)] != nil }))
+	for _, other := range s.Roles {
+		r.Place = max(r.Place, other.Place+1)
+	}
+	return r
 }
 
 // Named returns a role, or nil.

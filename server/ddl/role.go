@@ -119,7 +119,7 @@ func (d *definer) claimRole(name string) {
 
 func (d *definer) createRole(n *ast.DefineRole) {
 	actor := d.actor()
-	r := access.Role{ID: actor.NewID(), Name: n.Role.Name, Inherit: true, ConnectionLimit: -1}
+	r := actor.NewRole(n.Role.Name)
 	d.configureRole(&r, n.Options)
 	denied := access.Forbidden("permission denied to create role")
 	if !actor.Superuser && !actor.Role().CreateRole {

@@ -62,7 +62,7 @@ func TestPanicFailsOneStatement(t *testing.T) {
 	}
 }
 
-func TestKeptRowsCountAgainstTheLimit(t *testing.T) {
+func TestKeptRowsAreFreed(t *testing.T) {
 	const million = "select n::int8 << 32 from generate_series(1, 1000000) n"
 	s, db := open(t, &faulty{}, 20<<20)
 	for range 5 {
@@ -71,9 +71,12 @@ func TestKeptRowsCountAgainstTheLimit(t *testing.T) {
 		wantCode(t, s, "declare c cursor with hold for "+million+"; close c", "")
 	}
 	wantCode(t, s, "create temp table a as "+million, "")
-	wantCode(t, s, "create temp table b as select * from a, generate_series(1, 3)", pgerr.OutOfMemory)
-	wantCode(t, s, "declare c cursor with hold for select * from a, generate_series(1, 3)", pgerr.OutOfMemory)
-	if s.Close(); db.Memory.Used() != 0 {
-		t.Errorf("%d bytes are still reserved", db.Memory.Used())
+	wantCode(t, s, "create temp table b as select * from a, generate_series(1, 3)", "")
+	wantCode(t, s, "declare c cursor with hold for select * from a, generate_series(1, 3)", "")
+	if files := db.Spill.Usage().Files; files != 3 {
+		t.Errorf("two large tables and a cursor have %d files", files)
+	}
+	if s.Close(); db.Memory.Used() != 0 || db.Spill.Usage().Files != 0 {
+		t.Errorf("%d bytes are still reserved, and on disk %+v", db.Memory.Used(), db.Spill.Usage())
 	}
 }

@@ -18,7 +18,7 @@ COLUMNS = [
     ("1::int8 << 40", pa.int64(), 1 << 40),
     ("1.5::float4", pa.float32(), 1.5),
     ("0.1::float8", pa.float64(), 0.1),
-    ("-12.3::numeric(9, 2)", pa.decimal128(9, 2), Decimal("-12.30")),
+    ("(-12.3)::numeric(9, 2)", pa.decimal128(9, 2), Decimal("-12.30")),
     ("1.25 * 2.5", pa.decimal128(38, 3), Decimal("3.125")),
     ("1 / 8.0", pa.decimal128(38, 18), Decimal("0.125")),
     ("repeat('é', 20)", pa.string(), "é" * 20),
