@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import psycopg
 
-BINARY = Path(__file__).parents[2] / "bin" / "ursusd"
+BINARY = Path(__file__).resolve().parents[2] / "bin" / "ursusd"
 
 
 class Server:

@@ -1,0 +1,8 @@
+{{ config(materialized='incremental', unique_key='day', incremental_strategy='merge') }}
+
+select sold_at::date as day, count(*) as sales, sum(amount) as revenue
+from {{ ref('sales') }}
+{% if is_incremental() %}
+where sold_at >= (select max(day) from {{ this }})
+{% endif %}
+group by 1

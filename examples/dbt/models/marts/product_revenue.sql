@@ -1,0 +1,3 @@
+select product, category, sum(quantity) as units, sum(amount)::numeric(12, 2) as revenue
+from {{ ref('sales') }}
+group by product, category

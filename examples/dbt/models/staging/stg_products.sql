@@ -1,0 +1,4 @@
+{{ config(materialized='ephemeral') }}
+
+select id as product_id, initcap(name) as product, category, price
+from {{ ref('raw_products') }}

@@ -1,0 +1,60 @@
+import dataclasses
+import difflib
+import pprint
+import subprocess
+from pathlib import Path
+
+import pytest
+from endpoint import HERE, ROOT, Endpoint
+
+from server import Server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--whole", action="store_true", help="run the long suites in full")
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """PostgreSQL 17: the folder of its programs, and a server."""
+    command = ["go", "run", "./test/postgres/serve"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as process:
+        programs, url = (process.stdout.readline().strip() for _ in range(2))
+        assert url, "PostgreSQL 17 did not start"
+        yield Path(programs), Endpoint.parse(url)
+
+
+@pytest.fixture(scope="session")
+def psql(cluster):
+    return cluster[0] / "psql"
+
+
+@pytest.fixture(scope="module")
+def postgres(cluster):
+    """An empty database that has the names of ursusd's."""
+    cluster[1].sql("create database ursus")
+    yield dataclasses.replace(cluster[1], database="ursus")
+    cluster[1].sql("drop database ursus with (force)")
+
+
+@pytest.fixture(scope="module")
+def ursus(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("data"), tmp_path_factory.mktemp("state")) as server:
+        yield Endpoint.parse(server.url)
+
+
+@pytest.fixture(scope="module")
+def same(ursus, postgres):
+    """Checks that an action gives on ursusd what it gives on PostgreSQL, both with schema.sql."""
+    for server in ursus, postgres:
+        server.sql((HERE / "schema.sql").read_text())
+
+    def check(action):
+        want, got = action(postgres), action(ursus)
+        if got != want:
+            lines = [pprint.pformat(x, width=200).splitlines() for x in (want, got)]
+            pytest.fail("\n".join(difflib.unified_diff(*lines, "PostgreSQL", "ursusd", n=0, lineterm="")))
+        return want
+
+    return check
