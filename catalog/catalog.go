@@ -152,6 +152,8 @@ type Table struct {
 	Fields []types.Field
 	// Hidden counts the last of Fields that are not among the columns, and that `*` leaves out.
 	Hidden int
+	// UsualOrder lists the fields by which a query with no order of its own sorts the rows, even through joins.
+	UsualOrder []int
 	// Bytes is the size of the stored rows.
 	Bytes int64
 	// Source holds the rows. It is nil for a view.

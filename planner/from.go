@@ -91,6 +91,9 @@ func (b *binder) namedTable(t *ast.NamedTable, s *scope) source {
 		for i, c := range columns {
 			b.storedAs[c.ID] = types.Origin{Relation: uint32(table.ID), Number: uint16(i + 1)}
 		}
+		for _, field := range table.UsualOrder {
+			s.level.usualOrder = append(s.level.usualOrder, columns[field].Ref())
+		}
 		b.noteTable(t, table)
 		columns = b.boundColumns(t.Name, table, columns)
 	}

@@ -24,6 +24,8 @@ type level struct {
 	sets       []expr.ColumnID
 	padded     []*paddedSide
 	subqueries []boundSubquery
+	// usualOrder is what its tables ask to be sorted by.
+	usualOrder []*expr.Expr
 	// seen lists every FROM item so far, visible or not, for errors.
 	seen []*item
 	// recursion is where the level reads the CTE that it is the recursive term of, or 0.

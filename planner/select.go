@@ -42,12 +42,18 @@ func (b *binder) selectQuery(q *ast.Query, sel *ast.Select, s *scope, keepUnknow
 	for _, w := range sel.Windows {
 		b.windowOf(w, s)
 	}
+	grouped := groups != nil || having != nil || len(l.aggregates)+len(l.groupings) > 0
+	if order == nil && l.depth == 1 && !grouped && !sel.Distinct && distinctOn == nil {
+		for _, e := range l.usualOrder {
+			order, list.targets = append(order, orderTerm{target: len(list.targets)}), append(list.targets, namedExpr{expr: e})
+		}
+	}
 	literals := b.resolveUnknowns(list, keepUnknown)
 	written := slices.Clone(list.targets)
 
 	markPresence(l)
 	node = b.filter(node, where)
-	if groups != nil || having != nil || len(l.aggregates)+len(l.groupings) > 0 {
+	if grouped {
 		var regroup func(*expr.Expr) *expr.Expr
 		node, regroup = b.aggregate(node, groups, l)
 		for i, t := range list.targets {

@@ -5,8 +5,7 @@ flags:
   send_anonymous_usage_stats: false
 
 on-run-start:
-  - create schema if not exists {{ target.schema }}
-  - create table if not exists {{ target.schema }}.build_log (model text, built_at timestamptz)
+  - create table if not exists public.build_log (model text, built_at timestamptz)
 
 models:
   bakery:
@@ -15,7 +14,7 @@ models:
       +materialized: view
     marts:
       +materialized: table
-      +post-hook: insert into {{ target.schema }}.build_log values ('{{ this.name }}', now())
+      +post-hook: insert into public.build_log values ('{{ this.name }}', now())
 
 seeds:
   bakery:

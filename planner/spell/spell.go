@@ -61,7 +61,11 @@ func (n *Notes) Query(q *ast.Query, names []string, pretty bool) string {
 // Expr spells an expression over one table's row.
 func (n *Notes) Expr(e ast.Expr, pretty bool) string {
 	p := &printer{Notes: n, pretty: pretty}
-	p.bare(e)
+	if n.Of(e).As.OID != 0 {
+		p.operand(e, &ast.Cast{}) // the cast itself is not shown
+	} else {
+		p.bare(e)
+	}
 	return string(p.out)
 }
 

@@ -88,6 +88,9 @@ func rowsOf[T Row](items []T) []Row {
 // hiddenFields are the columns that a table of pg_catalog has and `*` leaves out.
 var hiddenFields = []types.Field{{Name: "tableoid", Type: types.Oid}, {Name: "xmin", Type: types.Xid}}
 
+// usualOrders are there because clients list a table's columns without ORDER BY, and PostgreSQL happens to keep them in order.
+var usualOrders = map[string][]string{"pg_attribute": {"attrelid", "attnum"}, "columns": {"table_schema", "table_name", "ordinal_position"}}
+
 func (c *Catalog) table(shape *catalog.Object) *catalog.Table {
 	s := &source{c: c, shape: shape, fields: shape.Fields(), producer: producers[shape.Name]}
 	if s.list != nil {
@@ -100,6 +103,9 @@ func (c *Catalog) table(shape *catalog.Object) *catalog.Table {
 	t := &catalog.Table{Catalog: c.Env.Database, Object: shape, Source: s}
 	if shape.Kind == catalog.KindTable {
 		s.fields, t.Hidden = append(s.fields, hiddenFields...), len(hiddenFields)
+	}
+	for _, name := range usualOrders[shape.Name] {
+		t.UsualOrder = append(t.UsualOrder, slices.IndexFunc(s.fields, func(f types.Field) bool { return f.Name == name }))
 	}
 	t.Fields = s.fields
 	return t

@@ -18,8 +18,9 @@ def pipeline_into_duckdb(folder):
 
 
 def loaded(pipeline, table):
-    rows = pipeline.dataset()[table].arrow()
-    return rows.select([name for name in rows.column_names if not name.startswith("_dlt")]).sort_by("id")
+    with pipeline.sql_client() as client:
+        shown = "columns(lambda name: not starts_with(name, '_dlt'))::text, typeof(columns(*))"
+        return client.execute_sql(f'select {shown} from "{table}" order by id')
 
 
 @pytest.mark.parametrize("level", ["minimal", "full"])
@@ -33,7 +34,7 @@ def test_extract(same, tmp_path, backend, level):
         pipeline.run([shop.parallelize(), kinds.parallelize()])
         return [loaded(pipeline, table) for table in ("customer", "order", "kinds")]
 
-    assert [rows.num_rows for rows in same(extract)] == [2, 2, 251]
+    assert [len(rows) for rows in same(extract)] == [2, 2, 251]
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -52,7 +53,7 @@ def test_extract_incrementally(same, tmp_path, backend):
         server.sql("insert into growing values (300, 'late')")
         return ranged, first, run(initial_value=240)
 
-    assert [rows.num_rows for rows in same(extract)] == [10, 21, 22]
+    assert [len(rows) for rows in same(extract)] == [10, 21, 22]
 
 
 @pytest.mark.parametrize("file_format", ["insert_values", "csv"])

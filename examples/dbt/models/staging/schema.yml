@@ -1,6 +1,6 @@
 sources:
   - name: builds
-    schema: "{{ target.schema }}"
+    schema: public
     tables:
       - name: build_log
         config:
