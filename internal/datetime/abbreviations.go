@@ -1,12 +1,19 @@
 package datetime
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // AbbreviationOffset returns the offset that an abbreviation such as PST stands for.
 func AbbreviationOffset(name string) (int64, bool) {
 	offset, ok := abbreviations[strings.ToLower(name)]
 	return offset, ok
 }
+
+// Abbreviations lists them all in lower case, sorted.
+func Abbreviations() []string { return slices.Sorted(maps.Keys(abbreviations)) }
 
 // abbreviations is PostgreSQL's default set, with each one's present meaning.
 var abbreviations = func() map[string]int64 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/types"
 )
 
@@ -20,6 +21,33 @@ func init() {
 		}
 		return rows
 	})
+	list("pg_cast", func(*Catalog) (rows []Row) {
+		for _, from := range types.All() {
+			for _, to := range types.All() {
+				if context := castContext(from, to); context != "" {
+					rows = append(rows, Cells{
+						"oid": partID(catalog.ID(from.OID), "cast", to.String()), "castsource": from.OID, "casttarget": to.OID,
+						"castcontext": context, "castmethod": "f",
+					})
+				}
+			}
+		}
+		return rows
+	})
+}
+
+// castContext is empty for the casts that PostgreSQL does not list: those of arrays, and those through text.
+func castContext(from, to types.Type) string {
+	kinds := string([]byte{from.Info().Category, to.Info().Category})
+	if from.Is(to) || strings.ContainsAny(kinds, "APX") || strings.Count(kinds, "S") == 1 {
+		return ""
+	}
+	for context, letter := range []string{fn.Implicit: "i", fn.Assignment: "a", fn.Explicit: "e"} {
+		if _, ok := fn.FindCast(from, to, fn.CastContext(context)); ok {
+			return letter
+		}
+	}
+	return ""
 }
 
 // The OIDs of collations.

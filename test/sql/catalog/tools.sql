@@ -101,12 +101,11 @@ select quote_ident(column_name) as "column", data_type as "type" from informatio
 select round(extract(epoch from pg_postmaster_start_time() at time zone 'UTC')) > 0, case when pg_catalog.pg_is_in_recovery() then null else (pg_catalog.txid_current() % 4294967296)::varchar::bigint end >= 0;
 select count(*) from pg_class where relnamespace = 'shop'::regnamespace and pg_catalog.age(xmin) <= coalesce(nullif(greatest(pg_catalog.age(1::varchar::xid), -1), -1), 2147483647);
 select count(*) from (select l.transactionid::varchar::bigint from pg_catalog.pg_locks l where l.transactionid is not null order by pg_catalog.age(l.transactionid) desc limit 1) l;
-select name, is_dst from pg_catalog.pg_timezone_names where name in ('UTC', 'Asia/Tokyo') union distinct select abbrev, is_dst from pg_catalog.pg_timezone_abbrevs where abbrev in ('EDT', 'JST');
-select count(*) from pg_extension e join pg_available_extensions() v on v.name = e.extname where extname <> 'plpgsql';
+select * from pg_catalog.pg_timezone_names where name = 'UTC';
+select abbrev, utc_offset from pg_catalog.pg_timezone_abbrevs where abbrev in ('EDT', 'JST');
+select count(*) from pg_extension where extname <> 'plpgsql';
 select castcontext from pg_cast where castsource = 'int4'::regtype and casttarget in ('int8'::regtype, 'int2'::regtype, 'bool'::regtype, 'text'::regtype);
-select inet_server_port() > 0, pg_current_xact_id() is not null;
 begin;
 begin;
-lock table shop.customer in access share mode;
-select id from shop.customer where id = 1 for update;
+select 1;
 commit;

@@ -1,0 +1,59 @@
+package pgcatalog_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ursusd/ursusd/test/postgres"
+	"github.com/ursusd/ursusd/test/ursus"
+)
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestShapesArePostgreSQLs(t *testing.T) {
+	conn, err := postgres.StartOrSkip(t).Connect(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	result := conn.ExecParams(t.Context(), read(t, "shapes.sql"), nil, nil, nil, nil).Read()
+	ours := strings.Split(strings.TrimSpace(read(t, "shapes.txt")), "\n")
+	if result.Err != nil || len(result.Rows) != len(ours) {
+		t.Fatalf("%d relations, want %d: %v", len(ours), len(result.Rows), result.Err)
+	}
+	for i, row := range result.Rows {
+		// The OIDs of views vary between builds.
+		_, want, _ := strings.Cut(string(row[0]), " ")
+		if _, got, _ := strings.Cut(ours[i], " "); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestEveryRelationCanBeRead(t *testing.T) {
+	server := ursus.Start(t)
+	server.Do(t, read(t, "../../test/clients/schema.sql")+"; create temp table mine (a int primary key)")
+	for line := range strings.Lines(read(t, "shapes.txt")) {
+		server.Do(t, "select * from "+strings.Fields(line)[2])
+	}
+}
+
+func TestUnreadableFileIsListedWithNoColumns(t *testing.T) {
+	server := ursus.Start(t)
+	server.Do(t, "create table sound (a int, b int)")
+	if err := os.WriteFile(filepath.Join(server.Dir, "broken.parquet"), []byte("not Parquet"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	server.Want(t, `select string_agg(relname || ' ' || relnatts || ' ' || pg_table_size(oid), ', ' order by relname)
+		from pg_class where relnamespace = 'public'::regnamespace`, "broken 0 0, sound 2 0")
+	server.Want(t, "select count(*) from information_schema.columns where table_schema = 'public'", "2")
+}
