@@ -41,19 +41,21 @@ func TestShapesArePostgreSQLs(t *testing.T) {
 
 func TestEveryRelationCanBeRead(t *testing.T) {
 	server := ursus.Start(t)
-	server.Do(t, read(t, "../../test/clients/schema.sql")+"; create temp table mine (a int primary key)")
+	c := server.Client(t, nil)
+	ursus.Do(t, c, read(t, "../../test/clients/schema.sql")+"; create temp table mine (a int primary key)")
 	for line := range strings.Lines(read(t, "shapes.txt")) {
-		server.Do(t, "select * from "+strings.Fields(line)[2])
+		ursus.Do(t, c, "select * from "+strings.Fields(line)[2])
 	}
 }
 
 func TestUnreadableFileIsListedWithNoColumns(t *testing.T) {
 	server := ursus.Start(t)
-	server.Do(t, "create table sound (a int, b int)")
+	c := server.Client(t, nil)
+	ursus.Do(t, c, "create table sound (a int, b int)")
 	if err := os.WriteFile(filepath.Join(server.Dir, "broken.parquet"), []byte("not Parquet"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	server.Want(t, `select string_agg(relname || ' ' || relnatts || ' ' || pg_table_size(oid), ', ' order by relname)
+	ursus.Want(t, c, `select string_agg(relname || ' ' || relnatts || ' ' || pg_table_size(oid), ', ' order by relname)
 		from pg_class where relnamespace = 'public'::regnamespace`, "broken 0 0, sound 2 0")
-	server.Want(t, "select count(*) from information_schema.columns where table_schema = 'public'", "2")
+	ursus.Want(t, c, "select count(*) from information_schema.columns where table_schema = 'public'", "2")
 }

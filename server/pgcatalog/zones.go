@@ -25,7 +25,7 @@ func init() {
 	list("pg_timezone_abbrevs", func(c *Catalog) (rows []Row) {
 		for _, name := range datetime.Abbreviations() {
 			offset, _ := datetime.AbbreviationOffset(name)
-			rows = append(rows, Cells{"abbrev": strings.ToUpper(name), "utc_offset": c.interval(offset / datetime.Second)})
+			rows = append(rows, Cells{"abbrev": strings.ToUpper(name), "utc_offset": c.interval(offset)})
 		}
 		return rows
 	})

@@ -89,34 +89,16 @@ var definitions = index([]definition{
 	{"server_version", "17.0", nil, "The PostgreSQL version whose answers are given."},
 	{"server_version_num", "170000", nil, "The same, as a number."},
 
-	{"check_function_bodies", "on", boolean, noEffect},
-	{"default_tablespace", "", anyText, noEffect},
-	{"enable_bitmapscan", "on", boolean, noEffect},
-	{"enable_hashagg", "on", boolean, noEffect},
-	{"enable_hashjoin", "on", boolean, noEffect},
-	{"enable_indexscan", "on", boolean, noEffect},
-	{"enable_mergejoin", "on", boolean, noEffect},
-	{"enable_nestloop", "on", boolean, noEffect},
-	{"enable_seqscan", "on", boolean, noEffect},
-	{"enable_sort", "on", boolean, noEffect},
-	{"escape_string_warning", "on", boolean, noEffect},
-	{"from_collapse_limit", "8", count, noEffect},
-	{"geqo", "on", boolean, noEffect},
-	{"jit", "off", boolean, noEffect},
-	{"join_collapse_limit", "8", count, noEffect},
-	{"lock_timeout", "0", duration, noEffect},
-	{"maintenance_work_mem", "64MB", kilobytes, noEffect},
-	{"max_parallel_workers_per_gather", "2", count, noEffect},
-	{"plan_cache_mode", "auto", choice("auto", "force_generic_plan", "force_custom_plan"), noEffect},
-	{"row_security", "on", boolean, noEffect},
-	{"synchronize_seqscans", "on", boolean, noEffect},
-	{"synchronous_commit", "on", choice("local", "remote_write", "remote_apply", "on", "off"), noEffect},
-	{"work_mem", "4MB", kilobytes, noEffect},
-	{"xmloption", "content", choice("content", "document"), noEffect},
-})
+	{"block_size", "8192", nil, "The bytes that pg_class counts as a page."},
+	{"max_function_args", "100", nil, "The most arguments of a function."},
+	{"backslash_quote", "safe_encoding", only(anyText, "safe_encoding"), "Whether \\' is a quote in an escape string."},
+	{"default_table_access_method", "heap", only(anyText, "heap"), "What pg_class shows for every table."},
+	{"quote_all_identifiers", "off", only(boolean, "off"), "Whether printed definitions quote every name."},
+	{"timezone_abbreviations", "Default", only(anyText, "Default"), "The set of abbreviations for zones."},
+}, tuning())
 
-func index(list []definition) map[string]*definition {
-	byKey := map[string]*definition{}
+func index(lists ...[]definition) map[string]*definition {
+	list, byKey := slices.Concat(lists...), map[string]*definition{}
 	for i := range list {
 		byKey[strings.ToLower(list[i].name)] = &list[i]
 	}
