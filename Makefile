@@ -2,6 +2,7 @@
 TOOLS   := $(CURDIR)/.tools
 LINTER  := $(TOOLS)/lint/bin/golangci-lint
 PYTHON  := $(TOOLS)/python/bin
+CLIENTS := $(TOOLS)/clients/bin
 MAMBA   := $(shell command -v micromamba)
 MODULES := $(dir $(shell find . -name go.mod -not -path './.*'))
 LINTER_VERSION := 2.12.2
@@ -10,6 +11,7 @@ SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
 .PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract answers postgres pgbouncer
+.PHONY: test-clients clients bench-listing
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -18,10 +20,15 @@ build:
 run: build
 	@bin/ursusd sql -- "$$SQL"
 
-test: lint postgres pgbouncer build
+test: lint postgres pgbouncer build clients
 	go test -timeout 15m ./...
 	$(PYTHON)/pytest -q test/lake
+	$(CLIENTS)/pytest -q test/clients
 	go -C bench test ./...
+
+# With all of dbt-tests-adapter, and Superset.
+test-clients: postgres build clients $(TOOLS)/superset/bin/superset
+	$(CLIENTS)/pytest -q -s test/clients --whole
 
 # Spark needs Java 17, and downloads about 500 MB.
 test-spark: build $(PYTHON)/mypy
@@ -55,6 +62,10 @@ bench-files: build $(PYTHON)/mypy
 bench-extract: build $(PYTHON)/mypy
 	PYTHONPATH=test/lake $(PYTHON)/python bench/extract.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
 
+# make bench-listing ARGS='--postgres postgres://localhost/scratch'
+bench-listing: build clients $(PYTHON)/mypy
+	PYTHONPATH=test/lake $(PYTHON)/python bench/listing.py --tools $(TOOLS) $(ARGS)
+
 # TPC-H and TPC-DS through psql, on ursusd and on PostgreSQL.
 SCALE ?= 0.1
 answers: postgres
@@ -86,3 +97,27 @@ $(PYTHON)/mypy: Makefile
 	python3 -m venv $(TOOLS)/python
 	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars duckdb pyarrow deltalake pytest 'psycopg[binary]'
 	@touch $@
+
+clients: $(CLIENTS)/dbt $(TOOLS)/jdbc $(TOOLS)/node
+	odbcinst -q -d -n 'PostgreSQL Unicode' >/dev/null 2>&1 || $(call debian,odbc-postgresql unixodbc)
+
+SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
+debian  = { $(SUDO) apt-get update -qq && $(SUDO) apt-get install -qqy $(1); }
+
+$(CLIENTS)/dbt: test/clients/requirements.txt
+	python3 -m venv $(TOOLS)/clients
+	$(CLIENTS)/pip install -q --disable-pip-version-check -r $<
+	@touch $@
+
+$(TOOLS)/jdbc:
+	command -v mvn >/dev/null || $(call debian,maven default-jdk-headless)
+	mvn -q -B dependency:copy -Dartifact=org.postgresql:postgresql:42.7.15 -DoutputDirectory=$@
+
+$(TOOLS)/node:
+	command -v npm >/dev/null || $(call debian,npm)
+	npm install --silent --prefix $@ pg pg-cursor
+
+# Superset lacks two of its own requirements, and fails with a later flask-caching.
+$(TOOLS)/superset/bin/superset:
+	python3 -m venv $(TOOLS)/superset
+	$(@D)/pip install -q --disable-pip-version-check apache-superset psycopg2-binary rich cachetools 'flask-caching<2.4'

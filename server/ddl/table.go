@@ -17,12 +17,13 @@ import (
 
 const maxColumns = 1600
 
-// storedType returns the type that a column of o gets. The scale is negative if it is unknown.
-func storedType(o *catalog.Object, t types.Type, scale int) types.Type {
-	if isTemporary(o) || !o.Kind.HasRows() {
-		return t
+// setType gives a column of o the type that stores t. The scale is negative if it is unknown.
+func setType(o *catalog.Object, c *catalog.Column, t types.Type, scale int) {
+	if c.Type = t; o.Kind.HasRows() && isTemporary(o) {
+		c.IfLasting = types.Storable(t, scale)
+	} else if o.Kind.HasRows() {
+		c.Type = types.Storable(t, scale)
 	}
-	return types.Storable(t, scale)
 }
 
 func (d *definer) createTable(n *ast.CreateTable) (tag string) {
@@ -111,7 +112,8 @@ func takeColumns(o *catalog.Object, q *plan.Query, names []string) {
 		fail(pgerr.SyntaxError, "too many column names were specified")
 	}
 	for i, scale := range planner.Scales(q) {
-		column := catalog.Column{Name: q.Output[i].Name, Type: storedType(o, q.Output[i].Type, scale)}
+		column := catalog.Column{Name: q.Output[i].Name}
+		setType(o, &column, q.Output[i].Type, scale)
 		if i < len(names) {
 			column.Name = names[i]
 		}
@@ -148,7 +150,7 @@ func declare(table *catalog.Object, def ast.ColumnDef) (c catalog.Column, counte
 		c.Type, c.NotNull = t, true
 		return c, &ast.SequenceOptions{}
 	}
-	if c.Type = storedType(table, must(planner.ResolveType(def.Type)), -1); def.Identity != nil {
+	if setType(table, &c, must(planner.ResolveType(def.Type)), -1); def.Identity != nil {
 		c.Identity, counter = identityOf(def.Identity), &def.Identity.SequenceOptions
 	}
 	return c, counter
@@ -214,7 +216,8 @@ func (d *definer) model(like *ast.Like) catalog.Object {
 func (d *definer) copyColumns(o *catalog.Object, like *ast.Like, counters map[string]*ast.SequenceOptions) {
 	source := d.model(like)
 	for _, from := range source.Columns {
-		c := catalog.Column{Name: from.Name, Type: storedType(o, from.Type, -1), NotNull: from.NotNull}
+		c := catalog.Column{Name: from.Name, NotNull: from.NotNull}
+		setType(o, &c, from.Type, -1)
 		if like.Comments {
 			c.Comment = from.Comment
 		}

@@ -54,7 +54,9 @@ def same(ursus, postgres):
         want, got = action(postgres), action(ursus)
         if got != want:
             lines = [pprint.pformat(x, width=200).splitlines() for x in (want, got)]
-            pytest.fail("\n".join(difflib.unified_diff(*lines, "PostgreSQL", "ursusd", n=0, lineterm="")))
+            pytest.fail(
+                "\n".join(difflib.unified_diff(*lines, "PostgreSQL", "ursusd", n=0, lineterm=""))
+            )
         return want
 
     return check

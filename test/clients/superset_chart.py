@@ -12,7 +12,9 @@ token = client.post("/api/v1/security/login", json=login).json["access_token"]
 
 def api(path, body=None):
     headers = {"Authorization": f"Bearer {token}"}
-    reply = client.open(f"/api/v1/{path}", method="POST" if body else "GET", json=body, headers=headers)
+    reply = client.open(
+        f"/api/v1/{path}", method="POST" if body else "GET", json=body, headers=headers
+    )
     assert reply.status_code in (200, 201), reply.text
     return reply.json
 
@@ -21,9 +23,25 @@ database = api("database/", {"database_name": sys.argv[2], "sqlalchemy_uri": sys
 tables = api(f"database/{database}/tables/?q=(schema_name:shop)")["result"]
 described = api(f"database/{database}/table_metadata/?name=customer&schema=shop")
 dataset = api("dataset/", {"database": database, "schema": "public", "table_name": "kinds"})["id"]
-month = {"columnType": "BASE_AXIS", "expressionType": "SQL", "sqlExpression": "day", "label": "day", "timeGrain": "P1M"}
-total = {"expressionType": "SIMPLE", "aggregate": "SUM", "column": {"column_name": "exact"}, "label": "total"}
-query = {"columns": [month, "flag"], "metrics": [total, "count"], "orderby": [[total, False]], "row_limit": 50}
+month = {
+    "columnType": "BASE_AXIS",
+    "expressionType": "SQL",
+    "sqlExpression": "day",
+    "label": "day",
+    "timeGrain": "P1M",
+}
+total = {
+    "expressionType": "SIMPLE",
+    "aggregate": "SUM",
+    "column": {"column_name": "exact"},
+    "label": "total",
+}
+query = {
+    "columns": [month, "flag"],
+    "metrics": [total, "count"],
+    "orderby": [[total, False]],
+    "row_limit": 50,
+}
 query["filters"] = [{"col": "id", "op": ">", "val": 0}]
 chart = api("chart/data", {"datasource": {"id": dataset, "type": "table"}, "queries": [query]})
 print(json.dumps([tables, described["columns"], chart["result"][0]["data"]], sort_keys=True))

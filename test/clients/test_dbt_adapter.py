@@ -14,10 +14,19 @@ def outcomes(server, folder, *selection):
     """Returns whether each test that ran passed."""
     server.sql("; ".join(f"create role {user}" for user in USERS.values()))
     report = folder / f"{server.port}.xml"
-    command = [sys.executable, "-m", "pytest", "-q", "--noconftest", f"--junitxml={report}", *selection]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--noconftest",
+        f"--junitxml={report}",
+        *selection,
+    ]
     subprocess.run(command, cwd=HERE, env=server.environment() | USERS, stdout=subprocess.DEVNULL)
     return {
-        f"adapter_suites.py::{case.get('classname').split('.')[-1]}::{case.get('name')}": len(case) == 0
+        f"adapter_suites.py::{case.get('classname').split('.')[-1]}::{case.get('name')}": len(case)
+        == 0
         for case in ElementTree.parse(report).iter("testcase")
     }
 

@@ -9,12 +9,26 @@ from dlt.sources.sql_database import sql_database, sql_table
 
 os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
 BACKENDS = ["sqlalchemy", "pyarrow", "pandas", "connectorx"]
-COLUMNS = ["id", "small", "big", "double", "exact", "flag", "word", "short", "day", "moment", "instant"]
+COLUMNS = [
+    "id",
+    "small",
+    "big",
+    "double",
+    "exact",
+    "flag",
+    "word",
+    "short",
+    "day",
+    "moment",
+    "instant",
+]
 
 
 def pipeline_into_duckdb(folder):
     destination = dlt.destinations.duckdb(duckdb.connect())
-    return dlt.pipeline("extract", pipelines_dir=folder, destination=destination, dataset_name="loaded")
+    return dlt.pipeline(
+        "extract", pipelines_dir=folder, destination=destination, dataset_name="loaded"
+    )
 
 
 def loaded(pipeline, table):
@@ -47,7 +61,9 @@ def test_extract_incrementally(same, tmp_path, backend):
             pipeline.run(sql_table(server.url(), "growing", backend=backend, incremental=cursor))
             return loaded(pipeline, "growing")
 
-        server.sql("drop table if exists growing; create table growing as select id, word from kinds")
+        server.sql(
+            "drop table if exists growing; create table growing as select id, word from kinds"
+        )
         ranged = run(initial_value=10, end_value=20)
         first = run(initial_value=240)
         server.sql("insert into growing values (300, 'late')")
@@ -61,12 +77,23 @@ def test_load(same, tmp_path, file_format):
     def load(server):
         destination = dlt.destinations.postgres(server.url())
         folder = tmp_path / str(server.port)
-        pipeline = dlt.pipeline("load", pipelines_dir=folder, destination=destination, dataset_name=file_format)
-        first = [{"id": n, "name": f"it's {n}", "at": "2024-01-02T03:04:05Z", "tags": [n, 1]} for n in range(20)]
+        pipeline = dlt.pipeline(
+            "load", pipelines_dir=folder, destination=destination, dataset_name=file_format
+        )
+        first = [
+            {"id": n, "name": f"it's {n}", "at": "2024-01-02T03:04:05Z", "tags": [n, 1]}
+            for n in range(20)
+        ]
         second = [{"id": n, "name": "changed", "score": n / 4, "tags": [7]} for n in range(15, 25)]
         for rows in first, second:
             for how in "append", "replace", "merge":
-                pipeline.run(rows, table_name=how, write_disposition=how, primary_key="id", loader_file_format=file_format)
+                pipeline.run(
+                    rows,
+                    table_name=how,
+                    write_disposition=how,
+                    primary_key="id",
+                    loader_file_format=file_format,
+                )
         return [
             server.sql(
                 f"select id, name, at, score, value from {file_format}.{how} p "

@@ -35,7 +35,10 @@ def test_odbc(same):
         login = f"Driver={{PostgreSQL Unicode}};{address};Uid={s.user};Pwd={s.password}"
         with pyodbc.connect(login) as connection:
             c = connection.cursor()
-            found = [c.tables(schema="shop").fetchall(), c.statistics("customer", schema="shop").fetchall()]
+            found = [
+                c.tables(schema="shop").fetchall(),
+                c.statistics("customer", schema="shop").fetchall(),
+            ]
             for schema, table in ("shop", "customer"), ("shop", "Order"), ("public", "kinds"):
                 # The driver adds the table's OID to the standard's 18 columns.
                 found.append([row[:18] for row in c.columns(table, schema=schema)])
@@ -61,11 +64,16 @@ def test_psycopg2(same):
 def test_psycopg(same):
     def read(s):
         with psycopg.connect(s.url()) as connection:
-            found = [connection.cursor(binary=binary).execute(KINDS).fetchall() for binary in (False, True)]
+            found = [
+                connection.cursor(binary=binary).execute(KINDS).fetchall()
+                for binary in (False, True)
+            ]
             connection.execute("create temp table again (like kinds)")
             with connection.pipeline():
                 marks = ", ".join(["%s"] * 16)
-                connection.cursor().executemany(f"insert into again values ({marks})", [row[:16] for row in found[0]])
+                connection.cursor().executemany(
+                    f"insert into again values ({marks})", [row[:16] for row in found[0]]
+                )
             found.append(connection.execute("select * from again order by id").fetchall())
             with connection.cursor("named") as cursor:
                 found.append(cursor.execute(KINDS).fetchmany(3))
@@ -91,15 +99,24 @@ def test_asyncpg(same):
 
 def test_adbc(same):
     def read(s):
-        with adbc_driver_postgresql.dbapi.connect(s.url()) as connection, connection.cursor() as cursor:
+        with (
+            adbc_driver_postgresql.dbapi.connect(s.url()) as connection,
+            connection.cursor() as cursor,
+        ):
             cursor.adbc_ingest("ingested", pyarrow.table({"a": [1, None], "b": ["x", "y"]}))
             cursor.execute("select * from kinds, ingested order by id, b")
             rows = cursor.fetch_arrow_table()
-            objects = connection.adbc_get_objects(catalog_filter="ursus", db_schema_filter="shop").read_all()
+            objects = connection.adbc_get_objects(
+                catalog_filter="ursus", db_schema_filter="shop"
+            ).read_all()
             tables = objects.to_pylist()[0]["catalog_db_schemas"][0]["db_schema_tables"]
             for table in tables:
                 table["table_constraints"].sort(key=lambda c: c["constraint_name"])
-            return rows, connection.adbc_get_table_schema("kinds"), sorted(tables, key=lambda t: t["table_name"])
+            return (
+                rows,
+                connection.adbc_get_table_schema("kinds"),
+                sorted(tables, key=lambda t: t["table_name"]),
+            )
 
     assert same(read)[0].num_rows == 502
 
@@ -118,9 +135,21 @@ def test_sqlalchemy(same):
         engine = sqlalchemy.create_engine(s.url("postgresql+psycopg2"))
         i = sqlalchemy.inspect(engine)
         everything = {"schema": "shop", "kind": sqlalchemy.engine.ObjectKind.ANY}
-        facts = ["columns", "pk_constraint", "foreign_keys", "indexes", "unique_constraints", "check_constraints", "table_comment"]
+        facts = [
+            "columns",
+            "pk_constraint",
+            "foreign_keys",
+            "indexes",
+            "unique_constraints",
+            "check_constraints",
+            "table_comment",
+        ]
         found = [sorted(getattr(i, "get_multi_" + fact)(**everything).items()) for fact in facts]
-        found += [i.get_schema_names(), sorted(i.get_sequence_names("shop")), i.get_view_definition("spend", "shop")]
+        found += [
+            i.get_schema_names(),
+            sorted(i.get_sequence_names("shop")),
+            i.get_view_definition("spend", "shop"),
+        ]
         found += [i.get_columns("kinds"), i.has_table("kinds"), i.get_enums(), i.get_domains()]
         engine.dispose()
         return [re.sub(r" at 0x\w+", "", repr(fact)) for fact in found]

@@ -32,7 +32,9 @@ def test_command(same, psql, command):
 
 def test_commands_that_show_sizes(same, psql):
     def listing(server):
-        printed = server.run(psql, "-XA", "-c", r"\dt+ shop.*", "-c", r"\l+ ursus", "-c", r"\di+ shop.*")
+        printed = server.run(
+            psql, "-XA", "-c", r"\dt+ shop.*", "-c", r"\l+ ursus", "-c", r"\di+ shop.*"
+        )
         return re.sub(r"\d+ (bytes|kB|MB)", "size", printed)
 
     assert "Who buys" in same(listing)

@@ -20,7 +20,13 @@ def test_chart(same, ursus, tmp_path, request):
         ursus.run(PROGRAMS / "superset", *command.split(), env=home)
 
     def chart(server):
-        printed = server.run(PROGRAMS / "python", HERE / "superset_chart.py", server.url(), str(server.port), env=home)
+        printed = server.run(
+            PROGRAMS / "python",
+            HERE / "superset_chart.py",
+            server.url(),
+            str(server.port),
+            env=home,
+        )
         return json.loads(printed.splitlines()[-1])
 
     tables, _, points = same(chart)

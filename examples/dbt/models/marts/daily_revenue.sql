@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', unique_key='day', incremental_strategy='merge') }}
+{{ config(materialized='incremental', unique_key='day', incremental_strategy='merge', on_schema_change='fail') }}
 
 select sold_at::date as day, count(*) as sales, sum(amount) as revenue
 from {{ ref('sales') }}
