@@ -10,10 +10,10 @@ login = {"username": "admin", "password": "admin", "provider": "db"}
 token = client.post("/api/v1/security/login", json=login).json["access_token"]
 
 
-def api(path, body=None):
+def api(path, body=None, method="GET"):
     headers = {"Authorization": f"Bearer {token}"}
     reply = client.open(
-        f"/api/v1/{path}", method="POST" if body else "GET", json=body, headers=headers
+        f"/api/v1/{path}", method="POST" if body else method, json=body, headers=headers
     )
     assert reply.status_code in (200, 201), reply.text
     return reply.json
@@ -44,4 +44,5 @@ query = {
 }
 query["filters"] = [{"col": "id", "op": ">", "val": 0}]
 chart = api("chart/data", {"datasource": {"id": dataset, "type": "table"}, "queries": [query]})
+api(f"dataset/{dataset}", method="DELETE")
 print(json.dumps([tables, described["columns"], chart["result"][0]["data"]], sort_keys=True))
