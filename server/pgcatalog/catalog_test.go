@@ -48,6 +48,11 @@ func TestEveryRelationCanBeRead(t *testing.T) {
 	}
 }
 
+func TestOlderClientsFindFormerColumns(t *testing.T) {
+	c := ursus.Start(t).Client(t, nil)
+	ursus.Want(t, c, "select d.daticulocale is null, c.relhasoids from pg_database d, pg_class c where relname = 'pg_am'", "t | f")
+}
+
 func TestUnreadableFileIsListedWithNoColumns(t *testing.T) {
 	server := ursus.Start(t)
 	c := server.Client(t, nil)

@@ -88,6 +88,13 @@ func rowsOf[T Row](items []T) []Row {
 // hiddenFields are the columns that a table of pg_catalog has and `*` leaves out.
 var hiddenFields = []types.Field{{Name: "tableoid", Type: types.Oid}, {Name: "xmin", Type: types.Xid}}
 
+// formerFields are hidden too. PostgreSQL has dropped them, but older clients name them.
+var formerFields = map[string][]types.Field{
+	"pg_class":     {{Name: "relhasoids", Type: types.Bool, NotNull: true}},
+	"pg_database":  {{Name: "daticulocale", Type: types.Text}},
+	"pg_collation": {{Name: "colliculocale", Type: types.Text}},
+}
+
 // usualOrders are there because clients list a table's columns without ORDER BY, and PostgreSQL happens to keep them in order.
 var usualOrders = map[string][]string{"pg_attribute": {"attrelid", "attnum"}, "columns": {"table_schema", "table_name", "ordinal_position"}}
 
@@ -102,7 +109,8 @@ func (c *Catalog) table(shape *catalog.Object) *catalog.Table {
 	}
 	t := &catalog.Table{Catalog: c.Env.Database, Object: shape, Source: s}
 	if shape.Kind == catalog.KindTable {
-		s.fields, t.Hidden = append(s.fields, hiddenFields...), len(hiddenFields)
+		s.fields = slices.Concat(s.fields, hiddenFields, formerFields[shape.Name])
+		t.Hidden = len(s.fields) - len(shape.Columns)
 	}
 	for _, name := range usualOrders[shape.Name] {
 		t.UsualOrder = append(t.UsualOrder, slices.IndexFunc(s.fields, func(f types.Field) bool { return f.Name == name }))

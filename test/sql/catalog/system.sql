@@ -134,7 +134,7 @@ select pg_get_triggerdef(0), pg_get_partkeydef(1259), pg_get_partition_constrain
 select pg_opclass_is_visible(oid), opcdefault from pg_opclass where opcname = 'int4_ops' and opcmethod = 403;
 --> pg_opclass_is_visible:bool | opcdefault:bool
 --> t | t
-select pg_opfamily_is_visible(1976), pg_statistics_obj_is_visible(null), pg_get_userbyid(null), to_regrole(null);
+select pg_opfamily_is_visible(1976), pg_statistics_obj_is_visible(0), pg_conversion_is_visible(0), pg_ts_config_is_visible(0), pg_ts_dict_is_visible(0), pg_get_userbyid(null), to_regrole(null);
 --> pg_opfamily_is_visible:bool | pg_statistics_obj_is_visible:bool | pg_get_userbyid:name | to_regrole:regrole
 --> t | NULL | NULL | NULL
 select * from pg_partition_ancestors('pg_class');
