@@ -2,16 +2,21 @@ package main
 
 import (
 	"database/sql"
-	_ "embed"
+	"embed"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-//go:embed functions.sql
-var functionsSuite string
+//go:embed suites/*.sql
+var suites embed.FS
+
+//go:embed shuffle.py
+var shuffler string
 
 // dataset is a suite's generated files:
 //
@@ -20,29 +25,48 @@ var functionsSuite string
 //	postgres/NAME.csv, postgres/load.sql    made on request
 type dataset struct{ suite, dir string }
 
-// query is one statement, with DuckDB's spelling of it.
-type query struct{ name, sql, duckDB string }
+// query is one statement, with the spellings of the peers that need their own.
+type query struct {
+	name, sql string
+	spellings map[string]string
+}
 
 func openDataset(o options) (dataset, error) {
 	d := dataset{o.suite, filepath.Join(o.dataDir, fmt.Sprintf("%s-%g", o.suite, o.scale))}
 	generator, known := map[string]string{
-		"tpch":      fmt.Sprintf("call dbgen(sf = %g)", o.scale),
-		"tpcds":     fmt.Sprintf("call dsdgen(sf = %g)", o.scale),
-		"functions": fmt.Sprintf("set variable row_count = %.0f; %s", o.scale*1e7, sections(functionsSuite)[0].sql),
+		"tpch": fmt.Sprintf("call dbgen(sf = %g)", o.scale), "tpcds": fmt.Sprintf("call dsdgen(sf = %g)", o.scale),
 	}[o.suite]
-	if !known {
+	if own := d.sections(); own != nil {
+		generator = fmt.Sprintf("set variable row_count = %.0f; %s", o.scale*1e7, own[0].sql)
+	} else if !known {
 		return d, fmt.Errorf("unknown suite %q", o.suite)
 	}
+	if err := d.ensure(func(partial dataset) error { return partial.generate(generator) }); err != nil || !o.shuffled {
+		return d, err
+	}
+	shuffled := dataset{d.suite, d.dir + "-shuffled"}
+	return shuffled, shuffled.ensure(func(partial dataset) error {
+		python, err := peerPython(o.dataDir)
+		return errors.Join(err, execute(python, "-c", shuffler, d.tablesDir(), partial.tablesDir()), os.CopyFS(partial.queriesDir(), os.DirFS(d.queriesDir())))
+	})
+}
+
+// ensure has the files made in another folder, unless they exist, and then renames that.
+func (d dataset) ensure(generate func(partial dataset) error) error {
 	if _, err := os.Stat(d.dir); err == nil {
-		return d, nil
+		return nil
 	}
 	fmt.Fprintln(os.Stderr, "generating", d.dir)
 	partial := dataset{d.suite, d.dir + ".partial"}
-	if err := partial.generate(generator); err != nil {
-		return d, err
+	if err := errors.Join(os.RemoveAll(partial.dir), os.MkdirAll(partial.tablesDir(), 0o755), os.Mkdir(partial.queriesDir(), 0o755)); err != nil {
+		return err
+	} else if err := generate(partial); err != nil {
+		return err
 	}
-	return d, os.Rename(partial.dir, d.dir)
+	return os.Rename(partial.dir, d.dir)
 }
+
+func (d dataset) queriesDir() string { return filepath.Join(d.dir, "queries") }
 
 func (d dataset) tablesDir() string { return filepath.Join(d.dir, "tables") }
 
@@ -57,11 +81,6 @@ func (d dataset) tables() (map[string]string, error) {
 }
 
 func (d dataset) generate(generator string) error {
-	for _, folder := range []string{"tables", "queries"} {
-		if err := os.MkdirAll(filepath.Join(d.dir, folder), 0o755); err != nil {
-			return err
-		}
-	}
 	db, err := openDuckDB(generator)
 	if err != nil {
 		return err
@@ -71,11 +90,11 @@ func (d dataset) generate(generator string) error {
 		_, err := db.Exec(fmt.Sprintf("copy %s to %s", name, literal(filepath.Join(d.tablesDir(), name+".parquet"))))
 		return err
 	})
-	if err != nil || d.suite == "functions" {
+	if err != nil || d.sections() != nil {
 		return err
 	}
 	return eachPair(db, "select printf('%02d.sql', query_nr), query from "+d.suite+"_queries()", func(name, text string) error {
-		return os.WriteFile(filepath.Join(d.dir, "queries", name), []byte(text), 0o644)
+		return os.WriteFile(filepath.Join(d.queriesDir(), name), []byte(text), 0o644)
 	})
 }
 
@@ -116,19 +135,19 @@ func (d dataset) exportCSV() error {
 // queries returns the suite's queries, or the chosen ones.
 func (d dataset) queries(chosen []string) ([]query, error) {
 	var all []query
-	if d.suite == "functions" {
-		all = sections(functionsSuite)[1:]
+	if own := d.sections(); own != nil {
+		all = own[1:]
 	}
-	entries, err := os.ReadDir(filepath.Join(d.dir, "queries"))
+	entries, err := os.ReadDir(d.queriesDir())
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
-		text, err := os.ReadFile(filepath.Join(d.dir, "queries", entry.Name()))
+		text, err := os.ReadFile(filepath.Join(d.queriesDir(), entry.Name()))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, query{strings.TrimSuffix(entry.Name(), ".sql"), string(text), string(text)})
+		all = append(all, query{strings.TrimSuffix(entry.Name(), ".sql"), string(text), nil})
 	}
 	all = slices.DeleteFunc(all, func(q query) bool {
 		return len(chosen) > 0 && !slices.ContainsFunc(chosen, func(name string) bool {
@@ -141,15 +160,19 @@ func (d dataset) queries(chosen []string) ([]query, error) {
 	return all, nil
 }
 
-// sections splits a file at its "-- name:" lines.
-func sections(text string) (queries []query) {
-	for _, section := range strings.Split(text, "\n-- name: ")[1:] {
+var spellingMark = regexp.MustCompile(`(?m)^-- (\w+):$`)
+
+// sections splits the suite's own file at its "-- name:" lines. It returns nil for a suite that has none.
+func (d dataset) sections() (queries []query) {
+	text, _ := suites.ReadFile("suites/" + d.suite + ".sql")
+	for _, section := range strings.Split(string(text), "\n-- name: ")[1:] {
 		name, body, _ := strings.Cut(section, "\n")
-		ours, theirs, differs := strings.Cut(body, "-- duckdb:\n")
-		if !differs {
-			theirs = ours
+		texts := spellingMark.Split(body, -1)
+		q := query{name, texts[0], map[string]string{}}
+		for i, mark := range spellingMark.FindAllStringSubmatch(body, -1) {
+			q.spellings[mark[1]] = texts[i+1]
 		}
-		queries = append(queries, query{name, ours, theirs})
+		queries = append(queries, q)
 	}
 	return queries
 }

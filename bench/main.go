@@ -1,4 +1,4 @@
-// Command bench times ursusd beside DuckDB and Polars, on the same files and
+// Command bench times ursusd beside DuckDB, Polars and DataFusion, on the same files and
 // threads in one run, and checks every answer. See README.md.
 //
 // Each engine is a process of its own, and only one works at a time. They take
@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 )
@@ -23,7 +22,7 @@ type options struct {
 	queries, peers, modes           list
 	threads, runs                   int
 	timeout                         time.Duration
-	speedup, prepare                bool
+	speedup, prepare, shuffled      bool
 }
 
 // list is a flag of comma-separated words.
@@ -50,11 +49,12 @@ func main() {
 }
 
 func parseFlags() options {
-	o := options{peers: list{"duckdb", "polars"}, modes: list{"hot", "cold"}}
-	flag.StringVar(&o.suite, "suite", "tpch", "tpch, tpcds or functions")
-	flag.Float64Var(&o.scale, "scale", 1, "scale factor; 1 is 10 million rows for functions")
+	o := options{peers: list{"duckdb", "polars", "datafusion"}, modes: list{"hot", "cold"}}
+	flag.StringVar(&o.suite, "suite", "tpch", "tpch, tpcds, h2o, events or functions")
+	flag.Float64Var(&o.scale, "scale", 1, "scale factor; 1 is 10 million rows for the last three")
+	flag.BoolVar(&o.shuffled, "shuffled", false, "use files with shuffled rows, written by pyarrow with zstd")
 	flag.Var(&o.queries, "queries", "the queries to run, by number, name or family (default all)")
-	flag.Var(&o.peers, "peers", "the engines to compare with; Polars runs only tpch")
+	flag.Var(&o.peers, "peers", "the engines to compare with; the first must run every query")
 	flag.Var(&o.modes, "mode", "hot: from memory; cold: from the Parquet files")
 	flag.IntVar(&o.threads, "threads", runtime.NumCPU(), "threads for every engine")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, of which the best counts")
@@ -92,9 +92,6 @@ func run(o options) (err error) {
 		if err := execute("go", "-C", "..", "build", "-o", o.binary, "./cmd/ursusd"); err != nil {
 			return err
 		}
-	}
-	if o.suite != "tpch" {
-		o.peers = slices.DeleteFunc(o.peers, func(peer string) bool { return peer == "polars" })
 	}
 	for _, mode := range o.modes {
 		err = errors.Join(err, runMode(o, mode, data, queries))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -10,8 +11,8 @@ import (
 	"path/filepath"
 )
 
-//go:embed polars_worker.py
-var polarsWorker string
+//go:embed peer_worker.py
+var peerWorker string
 
 // A peer reads JSON lines: one setup, which it answers with its name and
 // version, and then requests, each of which it answers with a measurement.
@@ -32,24 +33,24 @@ type peer struct {
 	in      io.WriteCloser
 	out     *json.Decoder
 	name    string
-	spelled func(query) string
+	dialect string
 }
 
 func startPeer(name string, o options, mode string, data dataset) (engine, error) {
 	p := &peer{}
-	switch name {
+	switch p.dialect = name; name {
 	case "duckdb":
 		self, err := os.Executable()
 		if err != nil {
 			return nil, err
 		}
-		p.cmd, p.spelled = exec.Command(self, duckDBWorker), func(q query) string { return q.duckDB }
-	case "polars":
-		python, err := polarsPython(filepath.Join(o.dataDir, "venv"))
+		p.cmd = exec.Command(self, duckDBWorker)
+	case "polars", "datafusion":
+		python, err := peerPython(o.dataDir)
 		if err != nil {
 			return nil, err
 		}
-		p.cmd, p.spelled = exec.Command(python, "-c", polarsWorker), func(q query) string { return q.sql }
+		p.cmd = exec.Command(python, "-c", peerWorker, name)
 		p.cmd.Env = append(os.Environ(), fmt.Sprint("POLARS_MAX_THREADS=", o.threads))
 	default:
 		return nil, fmt.Errorf("unknown peer %q", name)
@@ -64,16 +65,17 @@ func startPeer(name string, o options, mode string, data dataset) (engine, error
 	return p, p.ask(setup{tables, o.threads, mode == "hot"}, &p.name)
 }
 
-// polarsPython returns a Python that has Polars, making it first if need be.
-func polarsPython(venv string) (string, error) {
+// peerPython returns a Python that has the peers, making it first if need be.
+func peerPython(dataDir string) (string, error) {
+	venv := filepath.Join(dataDir, "venv")
 	python := filepath.Join(venv, "bin", "python")
-	if exec.Command(python, "-c", "import polars").Run() == nil {
+	if exec.Command(python, "-c", "import polars, datafusion").Run() == nil {
 		return python, nil
 	}
 	if err := execute("python3", "-m", "venv", venv); err != nil {
 		return "", err
 	}
-	return python, execute(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "polars")
+	return python, execute(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "polars", "datafusion", "pyarrow")
 }
 
 func (p *peer) start() (err error) {
@@ -97,7 +99,7 @@ func (p *peer) ask(question, answer any) error {
 }
 
 func (p *peer) measure(q query, runs int) (m measurement) {
-	if err := p.ask(request{p.spelled(q), runs}, &m); err != nil {
+	if err := p.ask(request{cmp.Or(q.spellings[p.dialect], q.sql), runs}, &m); err != nil {
 		m.Error = err.Error()
 	}
 	return m

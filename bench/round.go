@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -31,9 +32,10 @@ type measurement struct {
 type line struct {
 	name            string
 	ours, oneThread float64
-	peers           []float64
-	verdict         string
-	failed          bool
+	// peers has NaN for one that cannot run the query, or whose answer differs from that of ursusd and the first peer.
+	peers   []float64
+	verdict string
+	failed  bool
 }
 
 func runMode(o options, mode string, data dataset, queries []query) error {
@@ -80,12 +82,16 @@ func runQuery(q query, runs int, ours *ursusd, peers []engine, speedup bool) lin
 	}
 	for i, peer := range peers {
 		want := peer.measure(q, runs)
-		l.peers = append(l.peers, want.Milliseconds)
+		verdict, err := compare(got.Rows, want)
 		if want.Error != "" {
-			fail("%s FAILED: %s", peer.version(), want.Error)
-		} else if verdict, err := compare(got.Rows, want); err != nil {
-			fail("DIFFERS from %s: %v", peer.version(), err)
-		} else if i == 0 && !l.failed {
+			err = errors.New(want.Error)
+		}
+		switch l.peers = append(l.peers, want.Milliseconds); {
+		case err != nil && i > 0:
+			l.peers[i] = math.NaN()
+		case err != nil:
+			fail("%s FAILED or DIFFERS: %v", peer.version(), err)
+		case i == 0 && !l.failed:
 			l.verdict = verdict
 		}
 	}
