@@ -15,9 +15,11 @@ BINARY = Path(__file__).resolve().parents[2] / "bin" / "ursusd"
 
 class Server:
     def __init__(self, data: Path, state: Path) -> None:
+        """Serves a folder, or the catalogs of a config file."""
+        source = "--config" if data.is_file() else "--data"
         password = secrets.token_hex()
         self.process = subprocess.Popen(
-            [BINARY, "--data", data, "--state", state, "--listen", "127.0.0.1:0"],
+            [BINARY, source, data, "--state", state, "--listen", "127.0.0.1:0"],
             env=os.environ | {"URSUS_PASSWORD": password},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -135,8 +135,8 @@ select pg_opclass_is_visible(oid), opcdefault from pg_opclass where opcname = 'i
 --> pg_opclass_is_visible:bool | opcdefault:bool
 --> t | t
 select pg_opfamily_is_visible(1976), pg_statistics_obj_is_visible(0), pg_conversion_is_visible(0), pg_ts_config_is_visible(0), pg_ts_dict_is_visible(0), pg_get_userbyid(null), to_regrole(null);
---> pg_opfamily_is_visible:bool | pg_statistics_obj_is_visible:bool | pg_get_userbyid:name | to_regrole:regrole
---> t | NULL | NULL | NULL
+--> pg_opfamily_is_visible:bool | pg_statistics_obj_is_visible:bool | pg_conversion_is_visible:bool | pg_ts_config_is_visible:bool | pg_ts_dict_is_visible:bool | pg_get_userbyid:name | to_regrole:regrole
+--> t | NULL | NULL | NULL | NULL | NULL | NULL
 select * from pg_partition_ancestors('pg_class');
 --> relid:regclass
 set statement_timeout = '2min';
