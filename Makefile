@@ -11,10 +11,17 @@ SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
 .PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract answers postgres pgbouncer
-.PHONY: test-clients clients bench-listing
+.PHONY: demo dist test-clients clients bench-listing
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
+
+demo: build
+	@bin/ursusd demo
+
+dist:
+	go build -trimpath -ldflags=-s -o bin/ursusd ./cmd/ursusd
+	packaging/dist
 
 # make run SQL='select 1'
 run: build
@@ -26,7 +33,7 @@ test: lint postgres pgbouncer build clients
 	$(CLIENTS)/pytest -q test/clients
 	go -C bench test ./...
 
-# With all of dbt-tests-adapter, and Superset.
+# With all of dbt-tests-adapter, Superset, and each way of installing.
 test-clients: postgres build clients $(TOOLS)/superset/bin/superset
 	$(CLIENTS)/pytest -q -s test/clients --whole
 

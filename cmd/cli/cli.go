@@ -3,10 +3,13 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +27,7 @@ type options struct {
 	operation
 	certificate, key string
 	threads          int
+	isDemo           bool
 }
 
 // Main runs the command and exits if it fails. A config file may name "local", and the type of any of the drivers.
@@ -34,11 +38,16 @@ func Main(drivers ...catalog.Driver) {
 	}
 }
 
+const examples = `  ursusd demo                       try it on a sample lake
+  ursusd --data ~/lake              serve a folder: orders.csv is the table orders
+  ursusd --config ursusd.yaml       serve buckets and Iceberg catalogs
+  ursusd sql --data ~/lake 'select count(*) from orders'`
+
 func newCommand(drivers ...catalog.Driver) *cobra.Command {
 	o := options{drivers: append([]catalog.Driver{folder.Local}, drivers...)}
 	root := &cobra.Command{
 		Use: "ursusd", Short: "Serve a folder, a bucket or a lakehouse catalog to PostgreSQL clients",
-		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Example: examples, Version: version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return o.withDatabase(cmd, func(db *session.Database) error { return o.serve(cmd, db) })
 		},
@@ -69,7 +78,14 @@ func newCommand(drivers ...catalog.Driver) *cobra.Command {
 		},
 	}
 	sql.Flags().StringVar(&o.format, "format", "table", "table, csv or json")
-	root.AddCommand(sql)
+	root.AddCommand(sql, o.demoCommand())
+	root.SetVersionTemplate("ursusd {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	// These fail only for a flag that does not exist.
+	_, _, _ = root.MarkPersistentFlagDirname("data"), root.MarkPersistentFlagDirname("state"), root.MarkPersistentFlagFilename("config", "yaml", "yml")
+	_ = sql.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(slices.Sorted(maps.Keys(formats)), cobra.ShellCompDirectiveNoFileComp))
 	return root
 }
 

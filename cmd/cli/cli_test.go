@@ -31,7 +31,7 @@ func TestSQL(t *testing.T) {
 		{[]string{"--format", "json", "create temp table t (a int); table t"}, "[]\n"},
 		{[]string{"select 1,\n'é' )"}, "ERROR:  42601: syntax error at or near \")\"\nLINE 2: 'é' )\n            ^\n"},
 		{[]string{"--format", "xml", sql}, "ursusd: --format must be table, csv or json, not \"xml\"\n"},
-		{[]string{"--data", "missing", sql}, "ursusd: --data: stat missing: no such file or directory\n"},
+		{[]string{"--data", "missing", sql}, "ursusd: --data: there is no folder missing; create it, or name another\n"},
 		{[]string{"--memory-limit", "4", sql}, "ursusd: --memory-limit must be at least 32MB\n"},
 	} {
 		var out strings.Builder

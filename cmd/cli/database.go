@@ -21,7 +21,9 @@ func (o *options) openDatabase(cmd *cobra.Command, budget int64) (*session.Datab
 		// The default folder need not exist, so that a query with no table runs anywhere.
 		if info, err := os.Stat(o.data); err == nil && !info.IsDir() {
 			return nil, fmt.Errorf("--data: %s is not a folder", o.data)
-		} else if err != nil && (dataGiven || !errors.Is(err, fs.ErrNotExist)) {
+		} else if errors.Is(err, fs.ErrNotExist) && dataGiven {
+			return nil, fmt.Errorf("--data: there is no folder %s; create it, or name another", o.data)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("--data: %w", err)
 		}
 		return session.OpenFolder(o.data, o.threads, budget)

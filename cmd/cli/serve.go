@@ -30,8 +30,10 @@ func (o *options) serve(cmd *cobra.Command, db *session.Database) error {
 		return err
 	}
 	listener, err := net.Listen("tcp", o.listen)
-	if err != nil {
-		return err
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%s is in use; stop the server that has it, or choose another port with --listen", o.listen)
+	} else if err != nil {
+		return fmt.Errorf("--listen takes HOST:PORT, such as 127.0.0.1:5433: %w", err)
 	}
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr)
@@ -96,7 +98,7 @@ func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.
 	if roles, err := config.Database.Roles.Current(); err == nil {
 		user = roles.NameOf(catalog.FirstUser)
 	}
-	link := url.URL{Scheme: "postgres", User: url.User(user), Host: address.String(), Path: config.Database.Catalogs.Default().Name()}
+	link := url.URL{Scheme: "postgres", User: url.User(user), Host: address.String(), Path: "/" + config.Database.Catalogs.Default().Name()}
 	if address.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", address.Port)
 	}
@@ -118,6 +120,9 @@ func (o *options) greet(cmd *cobra.Command, address *net.TCPAddr, config server.
 		}
 	}
 	fmt.Fprintf(out, "Connect with:\n  %spsql %s\n", prefix, shellQuote(link.String()))
+	if o.isDemo {
+		greetOtherClients(out, link)
+	}
 }
 
 func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
