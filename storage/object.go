@@ -40,6 +40,21 @@ type Distant interface {
 	Fetch(ctx context.Context, path string) (Object, []byte, error)
 }
 
+// Tidy is a WritableStore in which Delete may leave empty directories.
+type Tidy interface {
+	// DeleteDir removes a directory if there is no file below it.
+	DeleteDir(ctx context.Context, dir string) (gone bool, err error)
+}
+
+// DeleteDir removes a directory whose files have been deleted, unless it has others.
+func DeleteDir(ctx context.Context, store WritableStore, dir string) error {
+	if tidy, ok := store.(Tidy); ok {
+		_, err := tidy.DeleteDir(ctx, dir)
+		return err
+	}
+	return store.Delete(ctx, dir)
+}
+
 // Remote is an Object of a Distant store.
 type Remote interface{ IsRemote() }
 

@@ -131,10 +131,5 @@ func (*Shelf) CreateSchema(context.Context, string) error { return nil }
 
 // DropSchema implements journal.Tables.
 func (s *Shelf) DropSchema(ctx context.Context, name string) error {
-	if marked, ok := s.store.(interface {
-		DeleteDir(context.Context, string) error
-	}); ok {
-		return marked.DeleteDir(ctx, Escape(name))
-	}
-	return s.store.Delete(ctx, Escape(name))
+	return storage.DeleteDir(ctx, s.store, Escape(name))
 }

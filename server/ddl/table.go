@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,9 +69,7 @@ func setStorage(o *catalog.Object, n *ast.CreateTable) {
 		case name == "partition_by" && o.PartitionBy != nil:
 			fail(pgerr.InvalidParameterValue, `parameter "%s" specified more than once`, name)
 		case name == "partition_by":
-			for column := range strings.SplitSeq(option.Value, ",") {
-				o.PartitionBy = append(o.PartitionBy, strings.TrimSpace(column))
-			}
+			setPartitioning(o, option.Value)
 		case name == "batch_size":
 			size, err := strconv.ParseInt(option.Value, 10, 32)
 			if o.BatchSize = int(size); err != nil || size < 1 {
@@ -81,6 +80,27 @@ func setStorage(o *catalog.Object, n *ast.CreateTable) {
 		default:
 			fail(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, name)
 		}
+	}
+}
+
+// partitionKey is a column, or a transform of one as Spark writes it: day(ts), bucket(16, id).
+var partitionKey = regexp.MustCompile(`^\s*(?:(?i:(year|month|day|hour|bucket|truncate)s?)\s*\(\s*(?:(\d+)\s*,)?\s*([^,()]+?)\s*\)|([^,]+?))\s*(?:,|$)`)
+
+func setPartitioning(o *catalog.Object, keys string) {
+	var transforms []string
+	for rest := keys; rest != "" || transforms == nil; {
+		key := partitionKey.FindStringSubmatch(rest)
+		if key == nil {
+			fail(pgerr.InvalidParameterValue, `invalid value for option "partition_by": %s`, keys)
+		}
+		transform := strings.ToLower(key[1])
+		if key[2] != "" {
+			transform += "[" + key[2] + "]"
+		}
+		o.PartitionBy, transforms, rest = append(o.PartitionBy, key[3]+key[4]), append(transforms, transform), rest[len(key[0]):]
+	}
+	if strings.Join(transforms, "") != "" {
+		o.PartitionUsing = transforms
 	}
 }
 
@@ -98,7 +118,7 @@ func checkColumns(o *catalog.Object) {
 	for i, name := range o.PartitionBy {
 		if columnIndex(o, name) < 0 {
 			fail(pgerr.UndefinedColumn, `column "%s" named in partition key does not exist`, name)
-		} else if slices.Index(o.PartitionBy, name) < i {
+		} else if first := slices.Index(o.PartitionBy, name); first < i && (o.PartitionUsing == nil || o.PartitionUsing[first] == o.PartitionUsing[i]) {
 			fail(pgerr.DuplicateColumn, `column "%s" appears more than once in partition key`, name)
 		}
 	}

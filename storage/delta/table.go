@@ -92,6 +92,7 @@ func (t *Table) Remove(ctx context.Context, r *lake.Removal) error {
 			return err
 		}
 	}
+	_ = storage.DeleteDir(ctx, t.Store, t.Path) // credentials for what is in it may not reach the folder itself
 	return nil
 }
 

@@ -14,6 +14,7 @@ type Placer struct {
 	mu sync.Mutex
 	// placed has the files that are the transaction's alone, and whether the latest attempt needs each.
 	placed map[Place]bool
+	undo   []func(context.Context)
 }
 
 // Need notes a file that the commit will name and that nothing else does, and reports whether it has been noted before.
@@ -57,10 +58,15 @@ func (p *Placer) Copy(ctx context.Context, copies []Copy) error {
 	return copies[0].To.Store.Copy(ctx, from, to)
 }
 
-// Reset begins another attempt, which needs no file yet.
+// IfAbandoned has Reset undo something that others can see already.
+func (p *Placer) IfAbandoned(undo func(context.Context)) { p.undo = append(p.undo, undo) }
+
+// Reset gives up the latest attempt, and begins another that needs no file yet.
 func (p *Placer) Reset() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	for _, undo := range p.undo {
+		undo(context.Background())
+	}
+	p.undo = nil
 	for file := range p.placed {
 		p.placed[file] = false
 	}
@@ -77,7 +83,7 @@ func (p *Placer) Clean(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	_ = Delete(ctx, unneeded)
-	p.placed = nil
+	p.placed, p.undo = nil, nil
 }
 
 // Delete removes files from whichever stores they are in.

@@ -47,6 +47,15 @@ type File struct {
 	cache  *cache.Cache
 	// Renames gives, by field, the names to show for the fields of the structs within it.
 	Renames map[int]map[string]string
+	// Members, if set, gives the fields to show for each struct, by its ID. IDOf finds that of a path of names in a file that has none.
+	Members map[int][]Member
+	IDOf    func(path []string) int
+}
+
+// Member is a field of a struct as its table has it now. Default is JSON, for the files that lack it.
+type Member struct {
+	ID            int
+	Name, Default string
 }
 
 // Open reads a file's footer, unless c has it.
@@ -161,6 +170,8 @@ func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, err
 	key := cache.Key{File: f.object.Identity(), Segment: g.number, Column: field}
 	if renames := f.Renames[field]; len(renames) > 0 {
 		key.Variant = fmt.Sprintf("%q", renames)
+	} else if f.Members != nil && f.columns[field].nested != nil {
+		key.Variant = fmt.Sprintf("%#v", f.Members)
 	}
 	return f.cache.Column(key, f.fields[field].Type.Class(), request, func(request storage.Request) (err error) {
 		defer describeFailure(&err, "cannot read column %q of Parquet file %q", f.fields[field].Name, f.object.Name())

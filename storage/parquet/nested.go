@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/ursusd/ursusd/internal/codec"
 	"github.com/ursusd/ursusd/internal/fn"
@@ -26,8 +27,11 @@ type leafCursor struct {
 
 // assembler puts a nested field's rows back together from its leaves.
 type assembler struct {
-	leaves      []leafCursor
-	renames     map[string]string
+	leaves  []leafCursor
+	renames map[string]string
+	// members has, for each struct, the fields to show, and ids the ID of each node. Both may be nil.
+	members     map[int][]Member
+	ids         map[*node]int
 	parser      jsontext.Parser
 	items       nested.Builder
 	json, value []byte
@@ -35,6 +39,10 @@ type assembler struct {
 
 func (g *rowGroup) readNested(d *decoder, field *column, renames map[string]string, out *vector.Vector) error {
 	a := &assembler{renames: renames}
+	if a.members = g.file.Members; a.members != nil {
+		a.ids = map[*node]int{}
+		a.identify(field.nested, []string{field.nested.name}, g.file.IDOf)
+	}
 	for i := range field.leaves {
 		c, values := &field.leaves[i], new(vector.Vector)
 		chunk := &g.file.meta.RowGroups[g.number].Columns[c.leaf].MetaData
@@ -67,6 +75,40 @@ func (g *rowGroup) readNested(d *decoder, field *column, renames map[string]stri
 		out.SetBytes(row, a.value)
 	}
 	return nil
+}
+
+func (a *assembler) identify(n *node, path []string, idOf func([]string) int) {
+	if a.ids[n] = n.id; n.id == 0 {
+		a.ids[n] = idOf(path)
+	}
+	for i, child := range n.children {
+		name := child.name
+		if n.kind == listNode {
+			name = "element"
+		} else if n.kind == mapNode {
+			name = [...]string{"key", "value"}[i]
+		}
+		a.identify(child, append(slices.Clip(path), name), idOf)
+	}
+}
+
+// appendMembers spells a struct that may have gained, lost or renamed fields since it was written.
+func (a *assembler) appendMembers(dst []byte, n *node, members []Member) []byte {
+	dst = append(dst, '{')
+	for _, child := range n.children {
+		if i := slices.IndexFunc(members, func(m Member) bool { return m.ID == a.ids[child] }); i >= 0 {
+			dst = append(a.appendJSON(append(jsontext.AppendQuoted(dst, members[i].Name), ':'), child), ',')
+		} else {
+			dst = a.appendJSON(dst, child)[:len(dst)]
+		}
+	}
+	for _, m := range members {
+		if !slices.ContainsFunc(n.children, func(child *node) bool { return a.ids[child] == m.ID }) {
+			dst = append(append(append(jsontext.AppendQuoted(dst, m.Name), ':'), m.Default...), ',')
+		}
+	}
+	dst[len(dst)-1] = '}' // there is at least one member
+	return dst
 }
 
 // skipBelow moves past n if it is defined to less than the level: it is then NULL, or empty.
@@ -148,6 +190,9 @@ func (a *assembler) appendJSON(dst []byte, n *node) []byte {
 			dst = a.appendJSON(append(dst, ':'), n.children[1])
 		}
 	default:
+		if members, known := a.members[a.ids[n]]; known {
+			return a.appendMembers(dst, n, members)
+		}
 		dst = append(dst, '{')
 		for i, child := range n.children {
 			comma(i)

@@ -14,6 +14,7 @@ import (
 type node struct {
 	kind nodeKind
 	name string
+	id   int
 	// defined is the definition level from which it is not NULL.
 	defined int32
 	// A list or a map has entries from the definition level filled on, and each but the first has the repetition level repeats.
@@ -68,7 +69,7 @@ func (r *schemaReader) field(at levels) (*node, error) {
 func (r *schemaReader) value(at levels) (_ *node, err error) {
 	e := &r.elements[0]
 	r.elements = r.elements[1:]
-	n := &node{name: e.Name, defined: at.defined, firstLeaf: len(r.leaves)}
+	n := &node{name: e.Name, id: int(e.FieldID), defined: at.defined, firstLeaf: len(r.leaves)}
 	if at.depth++; at.depth > maxNesting {
 		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a Parquet schema is nested more than %d deep", maxNesting)
 	}

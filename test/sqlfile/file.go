@@ -56,9 +56,14 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(path, string(text))
+}
+
+// Parse is Read for a file whose text is at hand.
+func Parse(path, text string) (*File, error) {
 	f, next := &File{Path: path}, &Record{}
 	var everywhere []string
-	for i, line := range strings.Split(strings.TrimRight(string(text), "\n"), "\n") {
+	for i, line := range strings.Split(strings.TrimRight(text, "\n"), "\n") {
 		if answer, ok := strings.CutPrefix(line, answerPrefix); ok && len(f.Records) > 0 {
 			last := f.Records[len(f.Records)-1]
 			last.Answer = append(last.Answer, strings.TrimPrefix(answer, " "))

@@ -15,7 +15,7 @@ func Ask(t testing.TB, c *sqlfile.Client, sql string) string {
 		return err.Error()
 	}
 	last := results[len(results)-1]
-	if !last.CommandTag.Select() || last.FieldDescriptions == nil {
+	if !last.CommandTag.Select() || last.FieldDescriptions == nil && last.CommandTag.RowsAffected() > 0 {
 		return last.CommandTag.String()
 	}
 	rows := make([]string, len(last.Rows))

@@ -1,0 +1,242 @@
+package custom
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/zeebo/xxh3"
+
+	"github.com/ursusd/ursusd/catalog/iceberg"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/lake"
+)
+
+// table is a lake.Table. Each version is copied to a Delta table of its own, which shares its files with the others by hard links.
+type table struct {
+	*shelf
+	name    iceberg.Name
+	copies  lake.Place
+	reading storage.SharedRead[lake.Version]
+	last    atomic.Pointer[version]
+}
+
+type version struct {
+	lake.Version
+	table *table
+	mark  string
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", xxh3.HashString128(text).Bytes()) }
+
+func (t *table) copyOf(mark string) *delta.Table { return delta.NewTable(t.copies.Join(digest(mark))) }
+
+// open returns nil if there is no copy of that version.
+func (t *table) open(ctx context.Context, mark string) (lake.Version, error) {
+	if last := t.last.Load(); last != nil && last.mark == mark {
+		return last, nil
+	}
+	copied, err := t.copyOf(mark).Latest(ctx)
+	if copied == nil {
+		return nil, err
+	}
+	v := &version{copied, t, mark}
+	t.last.Store(v)
+	return v, nil
+}
+
+func (t *table) Latest(ctx context.Context) (lake.Version, error) {
+	return t.reading.Do(ctx, func() (lake.Version, error) {
+		mark, err := t.source.Version(ctx, t.name.Namespace, t.name.Table)
+		if mark == "" || err != nil {
+			return nil, failure(err)
+		} else if v, err := t.open(ctx, mark); v != nil || err != nil {
+			return v, err
+		}
+		rows, mark, err := t.source.Read(ctx, t.name.Namespace, t.name.Table)
+		if err != nil {
+			return nil, failure(err)
+		}
+		defer rows.Release()
+		if err := t.take(ctx, rows, t.copyOf(mark)); err != nil && !errors.Is(err, lake.ErrOvertaken) {
+			return nil, err
+		}
+		return t.open(ctx, mark)
+	})
+}
+
+func (t *table) take(ctx context.Context, rows array.RecordReader, into *delta.Table) error {
+	fields, err := fieldsOf(rows.Schema())
+	if err != nil {
+		return err
+	}
+	schema, err := delta.NewSchema(lake.Shape{Fields: fields})
+	if err != nil {
+		return err
+	}
+	layout, err := schema.Layout()
+	if err != nil {
+		return err
+	}
+	w := lake.NewWriter(ctx, layout, lake.WriterOptions{Folder: into.Place, Threads: t.Threads, Pool: t.Pool})
+	defer w.Close()
+	for rows.Next() {
+		batch, err := fromArrow(rows.RecordBatch(), fields)
+		if err == nil {
+			err = w.Write(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	files, err := w.Finish()
+	if err = errors.Join(failure(rows.Err()), err); err != nil {
+		return err
+	}
+	return t.store(ctx, into, lake.Change{Schema: schema, Files: files, Placer: new(lake.Placer)})
+}
+
+// store makes a copy, which nobody looks for until the table has that version.
+func (t *table) store(ctx context.Context, into *delta.Table, change lake.Change) error {
+	change.Base, change.From = nil, nil
+	commit, err := into.Prepare(ctx, &change)
+	if err == nil {
+		_, err = into.Publish(ctx, []*lake.Commit{commit}, false)
+	}
+	t.forget(ctx, keptCopies)
+	return err
+}
+
+// A copy goes once it is keptFor old, unless it is among the newest.
+const (
+	keptCopies = 8
+	keptFor    = time.Hour
+)
+
+// forget is only upkeep, and may fail.
+func (t *table) forget(ctx context.Context, keep int) {
+	copies, _ := t.copies.Store.List(ctx, t.copies.Path)
+	if len(copies) <= keep || keep > 0 && len(copies)%keptCopies != 0 {
+		return
+	}
+	entries, _ := t.copies.Store.Walk(ctx, t.copies.Path)
+	logs := slices.DeleteFunc(slices.Clone(entries), func(e storage.Entry) bool { return path.Base(path.Dir(e.Path)) != delta.LogDir })
+	slices.SortFunc(logs, func(a, b storage.Entry) int { return b.Modified.Compare(a.Modified) })
+	for _, log := range logs[min(keep, len(logs)):] {
+		if keep == 0 || time.Since(log.Modified) > keptFor {
+			doomed := []string{log.Path}
+			for _, e := range entries {
+				if strings.HasPrefix(e.Path, path.Dir(path.Dir(log.Path))+"/") {
+					doomed = append(doomed, e.Path)
+				}
+			}
+			_ = t.copies.Store.Delete(ctx, doomed...)
+		}
+	}
+}
+
+func (t *table) AsOf(ctx context.Context, mark string) (lake.Version, error) {
+	v, err := t.open(ctx, mark)
+	if v == nil && err == nil {
+		err = pgerr.New(pgerr.SerializationFailure, "snapshot is too old")
+	}
+	return v, err
+}
+
+func (t *table) Prepare(ctx context.Context, change *lake.Change) (*lake.Commit, error) {
+	w := Write{Schema: t.name.Namespace, Table: t.name.Table, To: change.ID}
+	if change.Base != nil {
+		had := change.Base.Files()
+		w.From = change.Base.Mark()
+		sameFile := func(a, b lake.File) bool { return a.Key() == b.Key() }
+		if change.Schema.Same(change.Base.Schema()) && slices.EqualFunc(had, change.Files[:min(len(had), len(change.Files))], sameFile) {
+			if w.Kept = lake.NewSource(change.Reading, change.Schema, had).Rows(); len(had) == len(change.Files) {
+				return nil, nil
+			}
+		}
+	}
+	if err := t.checkWritable(); err != nil {
+		return nil, err
+	} else if err := t.store(ctx, t.copyOf(w.To), *change); err != nil {
+		return nil, err
+	}
+	payload, err := json.Marshal(w)
+	return &lake.Commit{Format: delta.Format, Before: w.From, Payload: string(payload)}, err
+}
+
+func writeOf(c *lake.Commit) (w Write, err error) {
+	err = json.Unmarshal([]byte(c.Payload), &w)
+	return w, err
+}
+
+func (t *table) Publish(ctx context.Context, commits []*lake.Commit, _ bool) ([]*lake.Commit, error) {
+	w, err := writeOf(commits[0])
+	if err != nil {
+		return nil, err
+	}
+	next, err := t.AsOf(ctx, w.To)
+	if err != nil {
+		return nil, err
+	}
+	reading := &lake.Reading{Cache: t.Cache}
+	defer reading.Close()
+	w.Rows = toArrow(ctx, lake.NewSource(reading, next.Schema(), next.Files()))
+	defer w.Rows.Release()
+	done, err := t.source.(WritableTables).Write(ctx, w)
+	if readErr := w.Rows.Err(); readErr != nil {
+		return nil, readErr
+	} else if !done && err == nil {
+		if done, err = t.Holds(ctx, commits[0]); !done && err == nil {
+			err = lake.ErrOvertaken
+		}
+	}
+	return commits[1:], failure(err)
+}
+
+func (t *table) Holds(ctx context.Context, c *lake.Commit) (bool, error) {
+	w, err := writeOf(c)
+	if err != nil {
+		return false, err
+	}
+	mark, err := t.source.Version(ctx, t.name.Namespace, t.name.Table)
+	return mark == w.To, failure(err)
+}
+
+func (t *table) Remove(ctx context.Context, r *lake.Removal) error {
+	done, err := t.source.(WritableTables).Write(ctx, Write{Schema: t.name.Namespace, Table: t.name.Table, From: r.ID})
+	if done {
+		t.last.Store(nil)
+		t.forget(ctx, 0)
+	}
+	return failure(err)
+}
+
+func (v *version) Mark() string { return v.mark }
+
+func (v *version) CheckWritable(bool) error { return v.table.checkWritable() }
+
+// Folder is never a copy's own, whose files must all be in its log.
+func (v *version) Folder(context.Context) (lake.Place, error) {
+	return v.table.folder.Join("incoming"), nil
+}
+
+var errNoHistory = pgerr.Unsupported("the history of a table in this catalog")
+
+func (*version) History(context.Context) ([]lake.Record, error) { return nil, errNoHistory }
+
+func (*version) At(context.Context, int64) (lake.Version, error) { return nil, errNoHistory }
+
+func (v *version) Removal(context.Context) (*lake.Removal, error) {
+	return &lake.Removal{Format: delta.Format, ID: v.mark}, v.table.checkWritable()
+}
+
+func (*version) Sweep(context.Context, func(time.Duration) time.Time) error { return nil }

@@ -1,0 +1,271 @@
+package databricks
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ursusd/ursusd/catalog/folder"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/storage/delta"
+	"github.com/ursusd/ursusd/storage/iceberg"
+	"github.com/ursusd/ursusd/storage/lake"
+)
+
+// deltaTable is the lake.Table of a name under which a Delta table is, or could be, registered.
+type deltaTable struct {
+	*shelf
+	name iceberg.Name
+	// detected is the registration that detect has last found, for the call that follows it.
+	detected atomic.Pointer[table]
+
+	mu sync.Mutex
+	// log is that of the table that has this ID.
+	id  string
+	log *delta.Table
+}
+
+func (t *deltaTable) detect(ctx context.Context) (string, error) {
+	info, err := t.table(ctx, t.name)
+	if info == nil || err != nil {
+		return "", err
+	}
+	t.detected.Store(info)
+	return info.format(), nil
+}
+
+func (t *deltaTable) logOf(ctx context.Context, info *table) (*delta.Table, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.id != info.ID {
+		operations := []string{"READ_WRITE", "READ"}
+		if info.isManaged() {
+			operations = operations[1:]
+		}
+		folder, err := t.open(ctx, info.Location, "temporary-table-credentials", "table_id", info.ID, operations...)
+		if err != nil {
+			return nil, err
+		}
+		t.id, t.log = info.ID, delta.NewTable(folder)
+	}
+	return t.log, nil
+}
+
+// registered is a version of a registered table.
+type registered struct {
+	lake.Version
+	info *table
+}
+
+func (t *deltaTable) version(ctx context.Context, read func(*delta.Table) (lake.Version, error)) (lake.Version, error) {
+	info := t.detected.Load()
+	log, err := t.logOf(ctx, info)
+	if err != nil {
+		return nil, err
+	}
+	v, err := read(log)
+	if v == nil {
+		return nil, err
+	}
+	return registered{v, info}, nil
+}
+
+func (t *deltaTable) Latest(ctx context.Context) (lake.Version, error) {
+	return t.version(ctx, func(log *delta.Table) (lake.Version, error) { return log.Latest(ctx) })
+}
+
+func (t *deltaTable) AsOf(ctx context.Context, mark string) (lake.Version, error) {
+	return t.version(ctx, func(log *delta.Table) (lake.Version, error) { return log.AsOf(ctx, mark) })
+}
+
+func (r registered) Comments() lake.Comments {
+	comments := lake.Comments{Table: r.info.Comment, Columns: map[string]string{}}
+	for _, c := range r.info.Columns {
+		comments.Columns[c.Name] = c.Comment
+	}
+	return comments
+}
+
+func (r registered) CheckWritable(deletes bool) error {
+	if r.info.isManaged() {
+		return pgerr.Unsupported("writing to a managed Delta table").WithDetail("Databricks lets other engines write only external Delta tables, and managed Iceberg tables.")
+	}
+	return r.Version.CheckWritable(deletes)
+}
+
+// Removal leaves a managed table's files to Unity Catalog.
+func (r registered) Removal(ctx context.Context) (removal *lake.Removal, err error) {
+	if removal = (&lake.Removal{Format: delta.Format}); !r.info.isManaged() {
+		if removal, err = r.Version.Removal(ctx); err != nil {
+			return nil, err
+		}
+	}
+	removal.ID = r.info.ID + " " + removal.ID
+	return removal, nil
+}
+
+func (t *deltaTable) Remove(ctx context.Context, r *lake.Removal) error {
+	id, logID, _ := strings.Cut(r.ID, " ")
+	info, err := t.table(ctx, t.name)
+	if info == nil || info.ID != id {
+		return err
+	}
+	// The files go first, since their credentials go with the registration.
+	if r.Files != nil {
+		log, err := t.logOf(ctx, info)
+		if err == nil {
+			err = log.Remove(ctx, &lake.Removal{ID: logID, Files: r.Files})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.delete(ctx, t.path("tables", t.name.Namespace, t.name.Table))
+}
+
+// payload is that of a lake.Commit.
+type payload struct {
+	// Table has no ID if it is to be registered. Log is nil if only the Comments change.
+	Table    *table
+	Log      *lake.Commit
+	Comments *lake.Comments
+}
+
+func (t *deltaTable) unregistered(ctx context.Context, location string) (*delta.Table, error) {
+	folder, err := t.open(ctx, location, "temporary-path-credentials", "url", location, "PATH_CREATE_TABLE")
+	return delta.NewTable(folder), err
+}
+
+func (t *deltaTable) Prepare(ctx context.Context, change *lake.Change) (_ *lake.Commit, err error) {
+	var log *delta.Table
+	p, inner, commit := &payload{}, *change, &lake.Commit{Format: delta.Format}
+	if from, ok := change.From.(registered); ok {
+		inner.From = from.Version
+	}
+	if base, ok := change.Base.(registered); ok {
+		p.Table = &table{ID: base.info.ID, Type: base.info.Type, Location: base.info.Location}
+		if inner.Base, commit.Before = base.Version, base.Mark(); t.warehouse != "" {
+			p.Comments = change.Comments
+		}
+		log, err = t.logOf(ctx, p.Table)
+	} else if p.Table, err = t.describe(ctx, change); err == nil {
+		log, err = t.unregistered(ctx, p.Table.Location)
+	}
+	if err == nil {
+		p.Log, err = log.Prepare(ctx, &inner)
+	}
+	if err != nil || p.Log == nil && p.Comments == nil {
+		return nil, err
+	}
+	text, err := json.Marshal(p)
+	commit.Appends, commit.Payload = p.Log == nil || p.Log.Appends, string(text)
+	return commit, err
+}
+
+var sqlTypes = map[string]string{"short": "smallint", "integer": "int", "long": "bigint"}
+
+// describe returns the registration of a new table, in a folder that no other has had.
+func (t *deltaTable) describe(ctx context.Context, change *lake.Change) (*table, error) {
+	root, err := t.root.Get(ctx)
+	if root == "" {
+		return nil, cmp.Or(err, error(errNoRoot))
+	}
+	shape, comments := change.Schema.Declared(), cmp.Or(change.Comments, &lake.Comments{})
+	info := &table{
+		Catalog: t.catalog, Schema: t.name.Namespace, Name: t.name.Table, Type: "EXTERNAL", Format: "DELTA", Comment: comments.Table,
+		Location: root + "/" + folder.Escape(t.name.Namespace) + "/" + folder.Escape(t.name.Table) + "-" + strings.ToLower(rand.Text()[:8]),
+	}
+	declarations, typeNames := delta.ColumnTypes(change.Schema)
+	for i, f := range shape.Fields {
+		c := column{
+			Name: f.Name, TypeText: cmp.Or(sqlTypes[typeNames[i]], typeNames[i]), TypeJSON: string(declarations[i]),
+			Position: i, Nullable: !f.NotNull, Comment: comments.Columns[f.Name],
+		}
+		if c.TypeName, _, _ = strings.Cut(strings.ToUpper(strings.Replace(typeNames[i], "integer", "int", 1)), "("); c.TypeName == "DECIMAL" {
+			c.Precision, c.Scale, _ = f.Type.PrecisionScale()
+		}
+		if at := slices.Index(shape.PartitionBy, f.Name); at >= 0 {
+			c.Partition = &at
+		}
+		info.Columns = append(info.Columns, c)
+	}
+	return info, nil
+}
+
+func (t *deltaTable) Publish(ctx context.Context, commits []*lake.Commit, follow bool) (rest []*lake.Commit, err error) {
+	var p payload
+	if err = json.Unmarshal([]byte(commits[0].Payload), &p); err != nil {
+		return nil, err
+	} else if p.Table.ID == "" {
+		return commits[1:], t.register(ctx, &p)
+	}
+	if p.Log != nil {
+		var log *delta.Table
+		if log, err = t.logOf(ctx, p.Table); err == nil {
+			_, err = log.Publish(ctx, []*lake.Commit{p.Log}, follow)
+		}
+	}
+	if err == nil && p.Comments != nil {
+		// ursusd has the comments already, so this is no part of the commit.
+		info, err := t.table(ctx, t.name)
+		if info != nil {
+			err = t.comment(ctx, info, p.Comments)
+		}
+		if err != nil {
+			slog.Warn("could not copy comments to Unity Catalog", "table", t.name, "cause", err)
+		}
+	}
+	return commits[1:], err
+}
+
+// register is a new table's commit point.
+func (t *deltaTable) register(ctx context.Context, p *payload) error {
+	info, err := t.table(ctx, t.name)
+	if info == nil && err == nil {
+		var log *delta.Table
+		if log, err = t.unregistered(ctx, p.Table.Location); err == nil {
+			_, err = log.Publish(ctx, []*lake.Commit{p.Log}, false)
+		}
+		if err == nil {
+			if err = t.api.Call(ctx, http.MethodPost, unityPath+"/tables", p.Table, nil); err == nil {
+				return nil
+			}
+		}
+		// It may have been refused as a duplicate of itself.
+		var again error
+		if info, again = t.table(ctx, t.name); again != nil {
+			return again
+		}
+	}
+	if info == nil {
+		return t.failure(err)
+	} else if strings.TrimSuffix(info.Location, "/") != p.Table.Location {
+		return lake.ErrOvertaken
+	}
+	return nil
+}
+
+func (t *deltaTable) Holds(ctx context.Context, c *lake.Commit) (bool, error) {
+	var p payload
+	if err := json.Unmarshal([]byte(c.Payload), &p); err != nil {
+		return false, err
+	}
+	info, err := t.table(ctx, t.name)
+	if info == nil || strings.TrimSuffix(info.Location, "/") != strings.TrimSuffix(p.Table.Location, "/") {
+		return false, err
+	} else if p.Table.ID == "" || p.Log == nil {
+		return true, nil
+	}
+	log, err := t.logOf(ctx, info)
+	if err != nil {
+		return false, err
+	}
+	return log.Holds(ctx, p.Log)
+}

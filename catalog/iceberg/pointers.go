@@ -1,0 +1,217 @@
+package iceberg
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+
+	"github.com/google/uuid"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/catalog/cloud"
+	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/iceberg"
+	"github.com/ursusd/ursusd/storage/lake"
+	"github.com/ursusd/ursusd/storage/remote"
+)
+
+// Pointers is a catalog that keeps only the URI of each table's metadata file. It is safe for concurrent use.
+type Pointers interface {
+	Namespaces
+	// Pointer returns "" if there is no such table.
+	Pointer(ctx context.Context, table Name) (uri string, err error)
+	// Swap reports whether it made the change, which it does only if the table's pointer is From.
+	Swap(ctx context.Context, s Swap) (bool, error)
+}
+
+// Swap is a change of a table's pointer. An empty From creates the table, and an empty To drops it.
+type Swap struct {
+	Table    Name
+	From, To string
+}
+
+// Transactional is Pointers that can make several swaps or none, which other engines then see together.
+type Transactional interface {
+	SwapAll(ctx context.Context, swaps []Swap) (bool, error)
+}
+
+// pointed is the Registry of some Pointers.
+type pointed struct {
+	Pointers
+	warehouse, records string
+	files              *cloud.Locator
+	distant            bool
+}
+
+// FromPointers returns a catalog whose new tables go in a warehouse, which is a folder's path or URI.
+func FromPointers(setup catalog.Setup, p Pointers, warehouse string, s Storage) (catalog.Catalog, error) {
+	registry, err := newPointed(setup, p, warehouse, s, true)
+	return New(setup, registry, nil), err
+}
+
+func newPointed(setup catalog.Setup, pointers Pointers, warehouse string, s Storage, distant bool) (_ *pointed, err error) {
+	if warehouse == "" {
+		return nil, errors.New("warehouse is required")
+	}
+	p := &pointed{Pointers: pointers, warehouse: absolute(setup, warehouse), distant: distant || !cloud.IsLocal(warehouse)}
+	p.records = cmp.Or(absolute(setup, s.Journal), p.warehouse+"/"+journal.Dir)
+	if p.files, err = s.Locator(); err != nil {
+		return nil, err
+	}
+	p.files.Local = cloud.IsLocal(p.warehouse) || cloud.IsLocal(p.records)
+	_, err = p.files.Locate(context.Background(), p.warehouse)
+	return p, err
+}
+
+func (p *pointed) IsDistant() bool { return p.distant }
+
+func (p *pointed) Records(ctx context.Context, _ bool) (lake.Place, error) {
+	return p.files.Locate(ctx, p.records)
+}
+
+// failure gives a SQLSTATE to an error of the Pointers, which may be anyone's.
+func failure(err error) error { return remote.Failure(err, "could not use the Iceberg catalog") }
+
+func (p *pointed) Namespaces(ctx context.Context) ([]string, error) {
+	names, err := p.Pointers.Namespaces(ctx)
+	return names, failure(err)
+}
+
+func (p *pointed) Tables(ctx context.Context, namespace string) ([]string, error) {
+	names, err := p.Pointers.Tables(ctx, namespace)
+	return names, failure(err)
+}
+
+func (p *pointed) CreateNamespace(ctx context.Context, name string) error {
+	return failure(p.Pointers.CreateNamespace(ctx, name))
+}
+
+func (p *pointed) DropNamespace(ctx context.Context, name string) error {
+	return failure(p.Pointers.DropNamespace(ctx, name))
+}
+
+func (p *pointed) Load(ctx context.Context, name Name, known *iceberg.Loaded) (*iceberg.Loaded, error) {
+	for missing := ""; ; {
+		uri, err := p.Pointer(ctx, name)
+		if uri == "" || err != nil {
+			return nil, failure(err)
+		} else if known != nil && known.File == uri {
+			return known, nil
+		}
+		loaded := &iceberg.Loaded{File: uri, Locate: p.files.Locate}
+		text, err := loaded.Read(ctx, uri)
+		if storage.IsMissing(err) && missing != uri { // the table may have been dropped since
+			missing = uri
+			continue
+		} else if err == nil {
+			loaded.Metadata, err = iceberg.ParseMetadata(text)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return loaded, nil
+	}
+}
+
+var unsafeInPath = regexp.MustCompile(`^_|[^A-Za-z0-9_-]`)
+
+func (p *pointed) Stage(_ context.Context, name Name, d iceberg.Draft) (*iceberg.Loaded, error) {
+	location := p.warehouse + "/" + unsafeInPath.ReplaceAllString(name.Namespace, "-") + "/" + unsafeInPath.ReplaceAllString(name.Table, "-")
+	return &iceberg.Loaded{Metadata: d.Metadata(uuid.NewString(), location), Locate: p.files.Locate}, nil
+}
+
+func (p *pointed) Joins(context.Context, *iceberg.Request) bool {
+	_, atomic := p.Pointers.(Transactional)
+	return atomic
+}
+
+func (*pointed) Renames(context.Context) bool { return true }
+
+func (p *pointed) swap(ctx context.Context, swaps ...Swap) (err error) {
+	done := true
+	if all, atomic := p.Pointers.(Transactional); atomic {
+		done, err = all.SwapAll(ctx, swaps)
+	} else {
+		for i := 0; done && err == nil && i < len(swaps); i++ {
+			done, err = p.Swap(ctx, swaps[i])
+		}
+	}
+	if err == nil && !done {
+		return lake.ErrOvertaken
+	}
+	return failure(err)
+}
+
+func (p *pointed) Commit(ctx context.Context, requests ...*iceberg.Request) error {
+	var swaps []Swap
+	var written, outdated []string
+	for _, r := range requests {
+		base, err := p.Load(ctx, r.Name, nil)
+		if err != nil {
+			return err
+		}
+		base = cmp.Or(base, &iceberg.Loaded{})
+		next, err := r.Apply(base.Metadata, base.File)
+		if err != nil {
+			return err
+		}
+		number := -1
+		_, _ = fmt.Sscanf(path.Base(base.File), "%d-", &number) // the number is only for people
+		uri := fmt.Sprintf("%s/%05d-%s.metadata.json", next.Folder, number+1, uuid.NewString())
+		file, err := p.files.Locate(ctx, uri)
+		if err == nil {
+			err = file.Store.Create(ctx, file.Path, storage.Content{next.Text})
+		}
+		if err != nil {
+			return err
+		}
+		swaps, written, outdated = append(swaps, Swap{r.Name, base.File, uri}), append(written, uri), append(outdated, next.Outdated...)
+	}
+	err := p.swap(ctx, swaps...)
+	if errors.Is(err, lake.ErrOvertaken) {
+		_ = p.delete(ctx, written)
+	} else if err == nil {
+		_ = p.delete(ctx, outdated)
+	}
+	return err
+}
+
+func (p *pointed) Rename(ctx context.Context, from, to Name) error {
+	uri, err := p.Pointer(ctx, from)
+	there, otherErr := p.Pointer(ctx, to)
+	if err = cmp.Or(err, otherErr); err != nil {
+		return failure(err)
+	} else if uri == "" {
+		return lake.ErrOvertaken
+	}
+	swaps := []Swap{{to, "", uri}, {from, uri, ""}}
+	if there == uri { // it was interrupted between the two
+		swaps = swaps[1:]
+	}
+	return p.swap(ctx, swaps...)
+}
+
+func (p *pointed) Drop(ctx context.Context, name Name, loaded *iceberg.Loaded, files []string) error {
+	if loaded != nil {
+		if err := p.swap(ctx, Swap{name, loaded.File, ""}); errors.Is(err, lake.ErrOvertaken) {
+			return failure(errors.New("the table changed while it was being dropped")) // which is then tried again
+		} else if err != nil {
+			return err
+		}
+	}
+	return p.delete(ctx, files)
+}
+
+func (p *pointed) delete(ctx context.Context, uris []string) (err error) {
+	files := make([]lake.Place, len(uris))
+	for i, uri := range uris {
+		if files[i], err = p.files.Locate(ctx, uri); err != nil {
+			return err
+		}
+	}
+	return lake.Delete(ctx, files)
+}

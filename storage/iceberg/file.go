@@ -1,0 +1,218 @@
+package iceberg
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	ice "github.com/apache/iceberg-go"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
+	"github.com/ursusd/ursusd/storage/parquet"
+)
+
+// file is a lake.File, or a delete file.
+type file struct {
+	ice.DataFile
+	// entry is nil for one that has not been committed. That has written, and the IDs of its columns, instead.
+	entry   ice.ManifestEntry
+	written *lake.Written
+	ids     []int
+	locate  func(context.Context, string) (lake.Place, error)
+	facts   func() *facts
+	deletes []*file
+	key     string
+}
+
+// facts are copied out of a DataFile once, since it copies them for each who asks.
+type facts struct {
+	partition    map[int]any
+	partitionKey string
+	lower, upper map[int][]byte
+	nulls, nans  map[int]int64
+}
+
+func newFile(data ice.DataFile, entry ice.ManifestEntry, locate func(context.Context, string) (lake.Place, error)) *file {
+	f := &file{DataFile: data, entry: entry, locate: locate, key: data.FilePath()}
+	if offset := data.ContentOffset(); offset != nil { // one file has many deletion vectors
+		f.key += fmt.Sprint("@", *offset)
+	}
+	f.facts = sync.OnceValue(func() *facts {
+		all := &facts{
+			partition: data.Partition(), partitionKey: fmt.Sprint(data.SpecID()),
+			lower: data.LowerBoundValues(), upper: data.UpperBoundValues(), nulls: data.NullValueCounts(), nans: data.NaNValueCounts(),
+		}
+		for _, id := range slices.Sorted(maps.Keys(all.partition)) {
+			value := all.partition[id]
+			if v := reflect.ValueOf(value); v.CanInt() { // whether or not its column had been widened
+				value = v.Int()
+			}
+			all.partitionKey += fmt.Sprintf(" %t%q", value == nil, bytesOf(value))
+		}
+		return all
+	})
+	return f
+}
+
+func (f *file) Key() string { return f.key }
+
+func (f *file) Bytes() int64 { return f.FileSizeBytes() }
+
+func (f *file) Partition() string { return f.facts().partitionKey }
+
+func (f *file) sequence() int64 { return max(f.entry.SequenceNum(), 0) }
+
+func (f *file) EstimatedRows() int64 {
+	rows := f.Count()
+	for _, d := range f.deletes {
+		if d.ReferencedDataFile() != nil {
+			rows -= d.Count()
+		}
+	}
+	return max(rows, 0)
+}
+
+func (f *file) open(r *lake.Reading) (storage.Object, error) {
+	if f.written != nil {
+		return r.Open(f.written.Folder.Join(f.written.Name), f.Bytes(), "")
+	} else if len(f.KeyMetadata()) > 0 {
+		return nil, pgerr.Unsupported("an encrypted Iceberg table")
+	}
+	place, err := f.locate(context.Background(), f.FilePath())
+	if err != nil {
+		return nil, err
+	}
+	return r.Open(place, f.Bytes(), strconv.FormatInt(f.entry.SnapshotID(), 10))
+}
+
+func (f *file) openParquet(r *lake.Reading) (storage.Object, *parquet.File, error) {
+	if f.FileFormat() != ice.ParquetFile {
+		return nil, nil, pgerr.Unsupported("an Iceberg table with %s files", f.FileFormat())
+	}
+	object, err := f.open(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := parquet.Open(object, r.Cache)
+	return object, data, err
+}
+
+// identity returns the value that all a file's rows have in a column, if its partition says.
+func (s *Schema) identity(f *file, c column) (value types.Value, known bool) {
+	spec := s.meta.spec(int(f.SpecID()))
+	if f.written != nil || spec == nil {
+		return types.Null, false
+	}
+	for _, field := range spec.Fields() {
+		if _, is := field.Transform.(ice.IdentityTransform); is && field.SourceID() == c.ID {
+			stored, known := f.facts().partition[field.FieldID]
+			if value = c.parse(bytesOf(stored)); c.asText() && !value.Null {
+				value, err := codec.Input(c.declared, value.Str, utc)
+				return value, err == nil
+			}
+			return value, known && value.Null == (stored == nil)
+		}
+	}
+	return types.Null, false
+}
+
+// Bounds implements lake.Schema.
+func (s *Schema) Bounds(listed lake.File, field int) storage.Bounds {
+	f, c := listed.(*file), s.columns[field]
+	if value, known := s.identity(f, c); known && c.plain.Class() != types.ClassFloat {
+		return storage.Bounds{Min: value, Max: value, NoNulls: !value.Null, AllNulls: value.Null}
+	}
+	b, facts := storage.Bounds{Min: types.Null, Max: types.Null}, f.facts()
+	if _, nested := c.Type.(ice.NestedType); nested {
+		return b
+	} else if nulls, counted := facts.nulls[c.ID]; counted {
+		b.NoNulls, b.AllNulls = nulls == 0, nulls == f.Count()
+	}
+	// Bounds leave out NaN, which is our greatest float. Some writers order UUIDs as signed numbers, and a shape's are a box.
+	nans, counted := facts.nans[c.ID]
+	if c.plain.Class() == types.ClassFloat && (!counted || nans > 0) || c.asText() || c.plain.Is(types.UUID) || strings.HasPrefix(c.Type.Type(), "geo") {
+		return b
+	}
+	b.Min, b.Max = c.parse(facts.lower[c.ID]), c.parse(facts.upper[c.ID])
+	return b
+}
+
+// Open implements lake.Schema.
+func (s *Schema) Open(r *lake.Reading, listed lake.File) (*lake.Opened, error) {
+	f := listed.(*file)
+	source, err := s.project(r, f, s.columns, s.Fields)
+	if err != nil {
+		return nil, err
+	}
+	opened := &lake.Opened{Source: source}
+	if f.deletes != nil {
+		opened.Deleted = func() (vector.Bitmap, error) { return s.deletedRows(r, f, int(source.Rows())) }
+	}
+	return opened, nil
+}
+
+// project returns some columns of a data file or an equality delete file.
+func (s *Schema) project(r *lake.Reading, f *file, columns []column, fields []types.Field) (storage.Source, error) {
+	object, data, err := f.openParquet(r)
+	if err != nil {
+		return nil, err
+	}
+	positions := s.positionsIn(data)
+	if len(s.members) > 0 {
+		data.Members, data.IDOf = s.members, s.mappedID
+	}
+	origins := make([]storage.Origin, len(columns))
+	for i, c := range columns {
+		origins[i] = storage.Origin{Field: -1, AsText: c.asText()}
+		if position, stored := positions[c.ID]; stored {
+			origins[i].Field = position
+		} else if value, known := s.identity(f, c); known {
+			origins[i].Constant = value
+		} else if origins[i].Constant, err = c.initial(); err != nil {
+			return nil, pgerr.From(err).WithDetail("In the default of column %q.", c.Name)
+		}
+	}
+	return r.Adapt(object, data, fields, origins), nil
+}
+
+// positionsIn finds a file's fields by their IDs. A file without any goes by the name mapping or, for want of one, by their order.
+func (s *Schema) positionsIn(data *parquet.File) map[int]int {
+	positions, numbered := map[int]int{}, false
+	for i := range data.Fields() {
+		numbered = numbered || data.FieldID(i) != 0
+	}
+	for i, f := range data.Fields() {
+		switch {
+		case numbered:
+			positions[data.FieldID(i)] = i
+		case s.mapping != nil:
+			positions[s.mappedID([]string{f.Name})] = i
+		default:
+			positions[i+1] = i
+		}
+	}
+	return positions
+}
+
+// mappedID returns the ID that the name mapping gives a path of names, or 0.
+func (s *Schema) mappedID(path []string) (id int) {
+	fields := s.mapping
+	for _, name := range path {
+		i := slices.IndexFunc(fields, func(f ice.MappedField) bool { return slices.Contains(f.Names, name) })
+		if i < 0 || fields[i].FieldID == nil {
+			return 0
+		}
+		id, fields = *fields[i].FieldID, fields[i].Fields
+	}
+	return id
+}

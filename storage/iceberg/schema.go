@@ -1,0 +1,283 @@
+package iceberg
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	ice "github.com/apache/iceberg-go"
+
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/storage/lake"
+	"github.com/ursusd/ursusd/storage/parquet"
+)
+
+// Schema is a lake.Schema.
+type Schema struct {
+	lake.Shape
+	// meta is that of the table whose field IDs it has. It is blank for a table that has never been committed.
+	meta    *Metadata
+	stored  *ice.Schema
+	spec    *ice.PartitionSpec
+	columns []column
+	fold    func(string) string
+	// mapping finds the fields of a file that has no IDs, and members describes the structs.
+	mapping ice.NameMapping
+	members map[int][]parquet.Member
+}
+
+type column struct {
+	ice.NestedField
+	// plain is the SQL type of its Iceberg type, and declared the one that a note gives it, or the same.
+	plain, declared types.Type
+}
+
+// asText reports whether its files hold the text form of the declared type.
+func (c column) asText() bool { return !c.declared.Equal(c.plain) && lake.IsStoredAsText(c.declared) }
+
+// noteKey is the property that has a field's declared type. A field whose type changes gets another ID.
+func noteKey(id int) string { return fmt.Sprint(lake.TypeNote, ".", id) }
+
+var primitives = map[string]types.Type{
+	"boolean": types.Bool, "int": types.Int4, "long": types.Int8, "float": types.Float4, "double": types.Float8,
+	"date": types.Date, "time": types.Time, "timestamp": types.Timestamp, "timestamptz": types.Timestamptz,
+	"string": types.Text, "uuid": types.UUID, "binary": types.Bytea,
+}
+
+func sqlType(t ice.Type) (types.Type, error) {
+	switch t := t.(type) {
+	case ice.DecimalType:
+		return types.NumericOf(t.Precision(), t.Scale()), nil
+	case ice.FixedType, ice.GeometryType, ice.GeographyType:
+		return types.Bytea, nil
+	case ice.UnknownType:
+		return types.Text, nil
+	case *ice.StructType, *ice.MapType:
+		return types.JSONB, nil
+	case *ice.ListType:
+		if _, nested := t.Element.(ice.NestedType); nested {
+			return types.ArrayOf(types.JSONB), nil
+		}
+		element, err := sqlType(t.Element)
+		if err != nil {
+			return element, err
+		}
+		return types.ArrayOf(element), nil
+	}
+	if known, ok := primitives[strings.TrimSuffix(t.Type(), "_ns")]; ok {
+		return known, nil
+	}
+	return types.Type{}, pgerr.Unsupported("Iceberg type %s", t)
+}
+
+// portable is lake.Portable for a format that has no small integer.
+func portable(t types.Type) types.Type {
+	if t.Is(types.Int2) {
+		return types.Int4
+	}
+	return lake.Portable(t)
+}
+
+func icebergType(t types.Type) ice.Type {
+	if precision, scale, _ := t.PrecisionScale(); t.Is(types.Numeric) {
+		return ice.DecimalTypeOf(precision, scale)
+	}
+	all := ice.PrimitiveTypes
+	known := []ice.Type{all.Bool, all.Int32, all.Int64, all.Float32, all.Float64, all.Date, all.Timestamp, all.TimestampTz, all.String, all.Binary}
+	return known[slices.IndexFunc(known, func(each ice.Type) bool { return primitives[each.Type()].Is(t) })]
+}
+
+func (m *Metadata) column(f ice.NestedField) (c column, err error) {
+	c.NestedField = f
+	c.plain, err = sqlType(f.Type)
+	// Another engine may have widened the column since the note was written.
+	if declared, noted := lake.Noted(m.Properties[noteKey(f.ID)]); noted && portable(declared).Equal(c.plain) {
+		c.declared = declared
+	} else {
+		c.declared = c.plain
+	}
+	return c, err
+}
+
+func schemaOf(m *Metadata, stored *ice.Schema, fold func(string) string) (*Schema, error) {
+	columns := make([]column, stored.NumFields())
+	for i, f := range stored.Fields() {
+		var err error
+		if columns[i], err = m.column(f); err != nil {
+			return nil, pgerr.From(err).WithDetail("In column %q.", f.Name)
+		}
+	}
+	return (&Schema{meta: m, stored: stored, spec: m.spec(m.SpecID), columns: columns, fold: fold}).complete()
+}
+
+func (s *Schema) folded(name string) string {
+	if s.fold == nil {
+		return name
+	}
+	return s.fold(name)
+}
+
+// complete works out the rest from the columns and the spec.
+func (s *Schema) complete() (_ *Schema, err error) {
+	s.Shape, s.members = lake.Shape{Format: Format, Defaults: map[string]string{}}, map[int][]parquet.Member{}
+	for _, c := range s.columns {
+		name := s.folded(c.Name)
+		s.Fields = append(s.Fields, types.Field{Name: name, Type: c.declared, NotNull: c.Required})
+		if text, ok := defaultText(c.Type, c.WriteDefault); ok {
+			s.Defaults[name] = fmt.Sprintf("'%s'::%s", strings.ReplaceAll(text, "'", "''"), c.declared.Format())
+		}
+		s.collectMembers(c.NestedField)
+	}
+	for _, f := range s.spec.Fields() {
+		if i, transform := s.position(f.SourceID()), f.Transform.String(); i >= 0 && transform != "void" {
+			s.PartitionBy, s.PartitionUsing = append(s.PartitionBy, s.Fields[i].Name), append(s.PartitionUsing, strings.TrimPrefix(transform, "identity"))
+		}
+	}
+	if !slices.ContainsFunc(s.PartitionUsing, func(transform string) bool { return transform != "" }) {
+		s.PartitionUsing = nil
+	}
+	if text := s.meta.Properties["schema.name-mapping.default"]; text != "" && json.Unmarshal([]byte(text), &s.mapping) != nil {
+		return nil, corrupt("cannot read its name mapping")
+	}
+	return s, nil
+}
+
+// position returns that of the column with an ID, or -1.
+func (s *Schema) position(id int) int {
+	return slices.IndexFunc(s.columns, func(c column) bool { return c.ID == id })
+}
+
+func (s *Schema) collectMembers(f ice.NestedField) {
+	nested, ok := f.Type.(ice.NestedType)
+	if !ok {
+		return
+	}
+	_, isStruct := nested.(*ice.StructType)
+	for _, inner := range nested.Fields() {
+		if s.collectMembers(inner); isStruct {
+			s.members[f.ID] = append(s.members[f.ID], parquet.Member{ID: inner.ID, Name: inner.Name, Default: defaultJSON(inner)})
+		}
+	}
+}
+
+// Same implements lake.Schema.
+func (s *Schema) Same(other lake.Schema) bool {
+	o, isIceberg := other.(*Schema)
+	return isIceberg && s.meta.UUID == o.meta.UUID && s.meta.LastColumnID == o.meta.LastColumnID && s.spec.Equals(*o.spec) &&
+		slices.EqualFunc(s.columns, o.columns, func(a, b column) bool {
+			return a.ID == b.ID && a.Name == b.Name && a.Required == b.Required && a.Type.Equals(b.Type)
+		})
+}
+
+// NewSchema returns the schema of a new table. For fold, see Table.
+func NewSchema(shape lake.Shape, fold func(string) string) (lake.Schema, error) {
+	blank := &Metadata{LastPartitionID: ice.PartitionDataIDStart - 1}
+	return (&Schema{meta: blank, stored: ice.NewSchema(0), spec: ice.UnpartitionedSpec, fold: fold}).Redeclare(shape)
+}
+
+// Evolve implements lake.Schema.
+func (s *Schema) Evolve(fields []types.Field) (lake.Schema, error) {
+	if !s.Extends(fields) {
+		return nil, pgerr.Internal("an Iceberg table's columns can be added to, but not changed in place")
+	} else if slices.EqualFunc(s.Fields, fields, func(a, b types.Field) bool { return a.NotNull == b.NotNull }) {
+		return s, nil
+	} else if err := (&lake.Shape{Fields: fields}).Check(); err != nil {
+		return nil, err
+	}
+	return s.withFields(fields).complete()
+}
+
+// Redeclare implements lake.Schema.
+func (s *Schema) Redeclare(shape lake.Shape) (lake.Schema, error) { return s.redeclare(shape) }
+
+func (s *Schema) redeclare(shape lake.Shape) (_ *Schema, err error) {
+	if err := shape.Check(); err != nil {
+		return nil, err
+	}
+	next := s.withFields(shape.Fields)
+	if next.spec, err = next.specFor(shape); err != nil {
+		return nil, err
+	}
+	return next.complete()
+}
+
+// withFields returns an incomplete schema. A column keeps its ID as long as it keeps its name and its type.
+func (s *Schema) withFields(fields []types.Field) *Schema {
+	next, lastID := &Schema{meta: s.meta, spec: s.spec, fold: s.fold}, max(s.meta.LastColumnID, s.stored.HighestFieldID())
+	for _, f := range fields {
+		c := column{NestedField: ice.NestedField{Name: s.folded(f.Name)}, plain: portable(f.Type), declared: f.Type}
+		if i := slices.IndexFunc(s.columns, func(old column) bool { return old.Name == c.Name && old.declared.Equal(f.Type) }); i >= 0 {
+			c = s.columns[i]
+		} else {
+			lastID++
+			c.ID, c.Type = lastID, icebergType(c.plain)
+		}
+		c.Required = f.NotNull
+		next.columns = append(next.columns, c)
+	}
+	next.store(s.stored.IdentifierFieldIDs)
+	return next
+}
+
+// store sets the stored form of the columns, under the ID that the table has for it or will give it.
+func (s *Schema) store(identifiers []int) {
+	fields := make([]ice.NestedField, len(s.columns))
+	for i, c := range s.columns {
+		fields[i] = c.NestedField
+	}
+	if slices.ContainsFunc(identifiers, func(id int) bool { return s.position(id) < 0 || !s.columns[s.position(id)].Required }) {
+		identifiers = nil
+	}
+	s.stored = ice.NewSchemaWithIdentifiers(0, append([]int{}, identifiers...), fields...)
+	for _, known := range s.meta.Schemas {
+		if known.Equals(s.stored) {
+			s.stored = known
+			return
+		}
+		s.stored.ID = max(s.stored.ID, known.ID+1)
+	}
+}
+
+// specFor is store for the partitioning.
+func (s *Schema) specFor(shape lake.Shape) (*ice.PartitionSpec, error) {
+	var fields []ice.PartitionField
+	id, lastID := 0, s.meta.LastPartitionID
+	for i, name := range shape.PartitionBy {
+		c, using := s.columns[slices.IndexFunc(shape.Fields, func(f types.Field) bool { return f.Name == name })], "identity"
+		if shape.PartitionUsing != nil {
+			using = cmp.Or(shape.PartitionUsing[i], using)
+		}
+		transform, err := ice.ParseTransform(using)
+		if _, unknown := transform.(ice.UnknownTransform); err != nil || unknown || !transform.CanTransform(c.Type) {
+			return nil, pgerr.New(pgerr.InvalidObjectDefinition, "cannot partition by %s of column %q, of type %s", using, name, c.declared)
+		}
+		f := ice.PartitionField{SourceIDs: []int{c.ID}, Name: c.Name, Transform: transform}
+		if using != "identity" {
+			f.Name += "_" + s.folded(strings.NewReplacer("[", "_", "]", "").Replace(using))
+		}
+		for _, known := range s.meta.Specs {
+			for _, old := range known.Fields() {
+				if old.SourceID() == c.ID && old.Transform.Equals(transform) {
+					f.FieldID, f.Name = old.FieldID, old.Name
+				}
+			}
+		}
+		if f.FieldID == 0 {
+			lastID++
+			f.FieldID = lastID
+		}
+		fields = append(fields, f)
+	}
+	for i, known := range s.meta.Specs {
+		if id = max(id, known.ID()+1); slices.EqualFunc(fieldsOf(&known), fields, ice.PartitionField.Equals) {
+			return &s.meta.Specs[i], nil
+		}
+	}
+	if s.meta.Version == 1 {
+		return nil, pgerr.Unsupported("changing the partitioning of an Iceberg table of format version 1")
+	}
+	return new(ice.NewPartitionSpecID(id, fields...)), nil
+}

@@ -1,0 +1,167 @@
+package iceberg
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	ice "github.com/apache/iceberg-go"
+
+	"github.com/ursusd/ursusd/internal/codec"
+	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/internal/vector"
+	"github.com/ursusd/ursusd/storage/lake"
+)
+
+// Layout implements lake.Schema.
+func (s *Schema) Layout() (*lake.Layout, error) {
+	l := &lake.Layout{}
+	var ids []int
+	for i, c := range s.columns {
+		if _, isDecimal := c.Type.(ice.DecimalType); !isDecimal && !primitives[c.Type.Type()].Is(c.plain) {
+			return nil, pgerr.Unsupported("writing to an Iceberg table that has a column of type %s", c.Type.Type())
+		}
+		stored := lake.Column{Field: types.Field{Name: c.Name, Type: c.plain}, ID: c.ID, Position: i}
+		if c.asText() {
+			stored.Printed = c.declared
+		}
+		l.Columns, ids = append(l.Columns, stored), append(ids, c.ID)
+	}
+	for _, f := range s.spec.Fields() {
+		key, err := s.keyOf(f)
+		if err != nil {
+			return nil, err
+		}
+		l.Keys = append(l.Keys, key)
+	}
+	l.Describe = func(w *lake.Written) (lake.File, error) {
+		data, err := s.describe(w, w.Name, w.Size)
+		if err != nil {
+			return nil, err
+		}
+		f := newFile(data, nil, nil)
+		f.written, f.ids = w, ids
+		return f, nil
+	}
+	return l, nil
+}
+
+// resultType is that of a partition field's values.
+func (s *Schema) resultType(f ice.PartitionField) ice.Type {
+	if i := s.position(f.SourceID()); i >= 0 {
+		return f.Transform.ResultType(s.columns[i].Type)
+	}
+	return ice.PrimitiveTypes.Int32
+}
+
+// keyOf returns a key whose values are serialized.
+func (s *Schema) keyOf(f ice.PartitionField) (lake.Key, error) {
+	i, result := s.position(f.SourceID()), s.resultType(f)
+	_, isVoid := f.Transform.(ice.VoidTransform)
+	if _, unknown := f.Transform.(ice.UnknownTransform); unknown || i < 0 && !isVoid {
+		return lake.Key{}, pgerr.Unsupported("writing to an Iceberg table that is partitioned by %s", f.String())
+	}
+	return lake.Key{
+		Name: f.Name, Class: types.ClassBytes,
+		Of: func(rows *vector.Batch) (*vector.Vector, error) {
+			if isVoid {
+				nulls := new(vector.Vector)
+				nulls.Fill(types.ClassBytes, types.Null, rows.Rows)
+				return nulls, nil
+			}
+			return s.columns[i].transformed(f.Transform, rows.Columns[i])
+		},
+		Show: func(value types.Value) (string, error) {
+			literal, err := ice.LiteralFromBytes(result, []byte(value.Str))
+			if err != nil {
+				return "", err
+			}
+			return f.Transform.ToHumanStrType(result, literal.Any()), nil
+		},
+	}, nil
+}
+
+func (c column) transformed(transform ice.Transform, column *vector.Vector) (*vector.Vector, error) {
+	values, out, class := column.Plain(new(vector.Vector)), new(vector.Vector), c.declared.Class()
+	out.ResetBytes(values.Len())
+	out.AddNulls(values.Nulls)
+	_, isIdentity := transform.(ice.IdentityTransform)
+	var result []byte
+	for row, last := 0, -1; row < values.Len(); row++ {
+		if values.IsNull(row) {
+			continue
+		} else if last < 0 || vector.Compare(values, row, values, last) != 0 {
+			value := values.Value(class, row)
+			if c.asText() {
+				value = types.Value{Str: codec.Format(c.declared, value, utc)}
+			}
+			if result, last = c.serialize(value), row; !isIdentity {
+				literal, err := ice.LiteralFromBytes(c.Type, result)
+				if err != nil {
+					return nil, err
+				}
+				applied := transform.Apply(ice.Optional[ice.Literal]{Val: literal, Valid: true})
+				if !applied.Valid {
+					return nil, pgerr.New(pgerr.InvalidParameterValue, "cannot compute %s of a value of column %q", transform, c.Name)
+				} else if result, err = applied.Val.MarshalBinary(); err != nil {
+					return nil, err
+				}
+			}
+		}
+		out.SetBytes(row, result)
+	}
+	return out, nil
+}
+
+// maxBound is the length in bytes from which a string's bounds are cut short.
+const maxBound = 64
+
+// describe returns a manifest's account of a file whose columns are the first of s's.
+func (s *Schema) describe(w *lake.Written, uri string, size int64) (ice.DataFile, error) {
+	partition := map[int]any{}
+	for i, f := range fieldsOf(s.spec) {
+		if partition[f.FieldID] = nil; !w.Partition[i].Null {
+			literal, err := ice.LiteralFromBytes(s.resultType(f), []byte(w.Partition[i].Str))
+			if err != nil {
+				return nil, err
+			}
+			partition[f.FieldID] = literal.Any()
+		}
+	}
+	values, nulls, nans, lower, upper := map[int]int64{}, map[int]int64{}, map[int]int64{}, map[int][]byte{}, map[int][]byte{}
+	for i, summary := range w.Columns {
+		c := s.columns[i]
+		values[c.ID], nulls[c.ID] = w.Rows, int64(summary.Nulls)
+		if summary.Min.Null || c.plain.Is(types.UUID) {
+			continue
+		} else if c.plain.Class() == types.ClassFloat {
+			nans[c.ID] = 0 // or it would have no bounds
+		}
+		if lower[c.ID], upper[c.ID] = c.serialize(summary.Min), c.serialize(summary.Max); c.plain.Class() == types.ClassBytes {
+			shorten(lower, upper, c.ID)
+		}
+	}
+	b, err := ice.NewDataFileBuilder(*s.spec, ice.EntryContentData, uri, ice.ParquetFile, partition, nil, nil, w.Rows, size)
+	if err != nil {
+		return nil, fmt.Errorf("describing %q: %w", uri, err)
+	}
+	return b.ValueCounts(values).NullValueCounts(nulls).NaNValueCounts(nans).LowerBoundValues(lower).UpperBoundValues(upper).BlockSizeInBytes(size).Build(), nil
+}
+
+// shorten cuts a string's bounds at a character. The upper one is raised at its last ASCII character, or else given up.
+func shorten(lower, upper map[int][]byte, id int) {
+	if least := lower[id]; len(least) > maxBound {
+		end := maxBound
+		for end > 0 && !utf8.RuneStart(least[end]) {
+			end--
+		}
+		lower[id] = least[:end]
+	}
+	if most := upper[id]; len(most) > maxBound {
+		end := strings.LastIndexFunc(string(most[:maxBound]), func(r rune) bool { return r < utf8.RuneSelf-1 })
+		if delete(upper, id); end >= 0 {
+			upper[id] = append(most[:end:end], most[end]+1)
+		}
+	}
+}
