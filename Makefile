@@ -11,7 +11,7 @@ SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
 .PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract answers postgres pgbouncer
-.PHONY: demo dist test-clients clients bench-listing
+.PHONY: services demo dist test-clients clients bench-listing
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -27,11 +27,12 @@ dist:
 run: build
 	@bin/ursusd sql -- "$$SQL"
 
-test: lint postgres pgbouncer build clients
+test: lint postgres pgbouncer build clients services
 	go test -timeout 15m ./...
 	$(PYTHON)/pytest -q test/lake
 	$(CLIENTS)/pytest -q test/clients
 	go -C bench test ./...
+	go -C examples/custom test ./...
 
 # With all of dbt-tests-adapter, Superset, and each way of installing.
 test-clients: postgres build clients $(TOOLS)/superset/bin/superset
@@ -92,6 +93,23 @@ pgbouncer:
 	@test -d $(TOOLS)/pgbouncer/usr || { mkdir -p $(TOOLS)/pgbouncer && cd $(TOOLS)/pgbouncer && \
 		apt-get download -qq pgbouncer $$(apt-cache depends pgbouncer | grep -oE 'lib(c-?ares|event)\S*') && \
 		for package in *.deb; do dpkg -x $$package .; done; } || echo "no PgBouncer from apt-get"
+
+# The servers that catalogs are tested against. They need micromamba, npm, and Maven with a JDK.
+services: $(TOOLS)/seaweedfs/bin/weed $(TOOLS)/azurite/node_modules/.bin/azurite-blob $(TOOLS)/iceberg-rest/Server.class
+
+$(TOOLS)/seaweedfs/bin/weed:
+ifdef MAMBA
+	micromamba create -qy -p $(TOOLS)/seaweedfs -c conda-forge seaweedfs=4.18
+else
+	@echo "no micromamba: the tests that need S3 are skipped"
+endif
+
+$(TOOLS)/azurite/node_modules/.bin/azurite-blob:
+	npm install --silent --no-audit --no-fund --prefix $(TOOLS)/azurite azurite@3.35.0
+
+$(TOOLS)/iceberg-rest/Server.class: $(wildcard test/services/rest/*)
+	mvn -q -B -f test/services/rest/pom.xml dependency:copy-dependencies -DoutputDirectory=$(@D)
+	javac -cp '$(@D)/*' -d $(@D) test/services/rest/*.java
 
 $(LINTER):
 ifdef MAMBA
