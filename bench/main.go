@@ -17,12 +17,12 @@ import (
 )
 
 type options struct {
-	suite, dataDir, binary, profile string
-	scale                           float64
-	queries, peers, modes           list
-	threads, runs                   int
-	timeout                         time.Duration
-	speedup, prepare, shuffled      bool
+	suite, dataDir, binary, profile   string
+	scale                             float64
+	queries, peers, modes             list
+	threads, runs                     int
+	timeout                           time.Duration
+	speedup, prepare, shuffled, mysql bool
 }
 
 // list is a flag of comma-separated words.
@@ -64,6 +64,7 @@ func parseFlags() options {
 	flag.StringVar(&o.binary, "ursusd", "", "the binary to time (default: build this checkout)")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write ursusd's CPU profile to this file, with the mode as a suffix")
 	flag.BoolVar(&o.prepare, "prepare", false, "only make the data, with CSV copies for PostgreSQL, and print its folder")
+	flag.BoolVar(&o.mysql, "mysql", false, "give ursusd TPC-H in MySQL's dialect, with no peers")
 	flag.Parse()
 	return o
 }
@@ -86,6 +87,9 @@ func run(o options) (err error) {
 	queries, err := data.queries(o.queries)
 	if err != nil {
 		return err
+	}
+	for i := 0; o.mysql && i < len(queries); i++ {
+		queries[i].sql, o.peers = inMySQL(queries[i].sql), nil
 	}
 	if o.binary == "" {
 		o.binary = filepath.Join(o.dataDir, "ursusd")

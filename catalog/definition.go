@@ -9,6 +9,8 @@ type Definition struct {
 	Comment string `json:"comment,omitempty"`
 	// View is the SELECT of a view or a materialized view.
 	View string `json:"view,omitempty"`
+	// Dialect is that of View, or empty for PostgreSQL's.
+	Dialect string `json:"dialect,omitempty"`
 	// Bindings say what the names in View, or in a function's body, meant when it was defined.
 	Bindings []Binding `json:"bindings,omitempty"`
 	// Unpopulated marks a materialized view that awaits its REFRESH.

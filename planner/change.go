@@ -79,7 +79,8 @@ func PlanChange(ctx context.Context, m *ast.Modify, c Context) (_ *Change, err e
 	defer catch(&err)
 	b := newBinder(ctx, c)
 	outer, with := b.openWith(&m.With, &scope{level: &level{}})
-	ch := b.newChanger(b.findTable(m.Table, outer), outer)
+	ch := b.newChanger(b.findTable(b.respelledTable(m.Table, nil), outer), outer)
+	ch.loose = m.Loose
 	ch.alias, ch.with = m.Alias, with
 	ch.requireOn(ch.Table, access.AllOn(catalog.KindTable))
 	ch.checkChangeable(m.Verb)
@@ -116,6 +117,7 @@ type changer struct {
 	*binder
 	*Change
 	alias string
+	loose bool // see ast.Modify
 	scope *scope
 	with  *withClause
 	// old is the existing row, or nil if only new ones are added.

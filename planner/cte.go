@@ -165,6 +165,7 @@ func (b *binder) readCTE(c *cte, pos int, s *scope) (plan.Node, []plan.Column) {
 	for i, column := range c.columns {
 		b.collations.inherit(scan.Output[i], expr.Column(column.ID, column.Type))
 	}
+	b.unscaled = append(b.unscaled, &plan.Project{Input: plan.OneRow(), Output: plan.Renaming(scan.Output, c.columns)})
 	return scan, scan.Output
 }
 

@@ -56,12 +56,16 @@ func (b *binder) namedExprs(list []ast.Expr, s *scope) []namedExpr {
 
 func (b *binder) bind(e ast.Expr, s *scope) *expr.Expr {
 	switch e := e.(type) {
+	case *ast.Deferred:
+		return b.bind(e.Lower(place{b, s}), s)
+	case *ast.Typed:
+		return b.current(plan.Copy(e.Bound.(*expr.Expr)))
 	case *ast.Literal:
 		return b.literal(e)
 	case *ast.Param:
 		return b.param(e)
 	case *ast.Column:
-		return b.column(e, s)
+		return b.column(s.respelled(e), s)
 	case *ast.Field:
 		return b.field(e, s)
 	case *ast.Subscript:

@@ -148,6 +148,9 @@ func (b *binder) valuesOrDefaults(row []ast.Expr, s *scope) []*expr.Expr {
 }
 
 func (c *changer) field(name string, pos int) int {
+	if c.loose {
+		name, _ = spelledAs(name, mapped(c.Table.Fields, func(f types.Field) string { return f.Name }))
+	}
 	i := slices.IndexFunc(c.Table.Fields, func(f types.Field) bool { return f.Name == name })
 	if i < 0 {
 		panic(c.discreet(suggesting(errorAt(pos, pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, c.Table.Name),
@@ -221,6 +224,11 @@ func (c *changer) assigned(i int, value *expr.Expr) *expr.Expr {
 		return expr.Null(field.Type)
 	} else if value == nil {
 		value = c.stored(text, nil)
+	}
+	if c.loose && field.Type.Is(types.Bool) && value.Type.IsInteger() {
+		value = c.operator("<>", value, expr.Int(0, value.Type), 0)
+	} else if c.loose && value.Type.Is(types.Bool) && !field.Type.Is(types.Bool) {
+		value = c.plain(value)
 	}
 	cast, ok := c.tryCast(value, field.Type, fn.Assignment)
 	if !ok {

@@ -153,6 +153,9 @@ func (b *binder) attachToSides(join *plan.Join, cond *expr.Expr) bool {
 
 // using returns the columns that USING or NATURAL merges, the other columns, and the conditions.
 func (b *binder) using(j *ast.Join, left, right []namedExpr) (merged, rest []namedExpr, conds []*expr.Expr) {
+	if j.AnyCase {
+		j = respelledJoin(j, left, right)
+	}
 	names := j.Using
 	if j.Natural {
 		for _, l := range left {

@@ -8,6 +8,7 @@ import (
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -38,7 +39,9 @@ var comparisons, widerOf = func() (all []candidate, wider map[[2]types.OID]types
 }()
 
 func (b *binder) operatorSyntax(e *ast.Operator, s *scope) *expr.Expr {
-	if e.Left == nil {
+	if strings.Contains(e.Name, "`") {
+		panic(errorAt(e.Pos(), pgerr.UndefinedFunction, "operator does not exist: %s", e.Name).WithHint(sqlfront.BacktickHint))
+	} else if e.Left == nil {
 		return b.applyOperator(e.Name, e.Pos(), b.expr(e.Right, s))
 	}
 	if _, leftIsRow := e.Left.(*ast.Row); !leftIsRow {

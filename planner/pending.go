@@ -144,6 +144,7 @@ func (a *attacher) visit(e *expr.Expr, path []step) {
 		}
 		return
 	}
+	a.addShared(e, path)
 	if (e.Op == expr.OpAnd || e.Op == expr.OpOr) && e.Any(a.repeatsPending) {
 		// BETWEEN and its kin repeat an operand, and one use need not lead to the other.
 		for _, arg := range e.Args {
@@ -166,6 +167,20 @@ func (a *attacher) visit(e *expr.Expr, path []step) {
 		case expr.OpCoalesce:
 			path = append(path, step{cond: expr.Test(expr.OpIsNull, arg)})
 		}
+	}
+}
+
+// addShared attaches the values that several of e's arguments use. Left to the first use, one would be missing where only another is reached.
+func (a *attacher) addShared(e *expr.Expr, path []step) {
+	firstIn := map[expr.ColumnID]int{}
+	for i := 0; len(e.Args) > 1 && i < len(e.Args); i++ {
+		e.Args[i].EachColumn(func(ref *expr.Expr) {
+			if first, seen := firstIn[ref.Column]; seen && first < i {
+				a.visit(ref, path)
+			} else if a.pending[ref.Column] != nil && !a.have.Has(ref.Column) {
+				firstIn[ref.Column] = i
+			}
+		})
 	}
 }
 

@@ -93,6 +93,9 @@ type binder struct {
 	// subqueryNames holds the column name that each scalar subquery lends to a select list.
 	subqueryNames map[*ast.Subquery]string
 	queries       int
+	// scales has yet to visit the queries in unscaled.
+	scales   scales
+	unscaled []plan.Node
 	// bodies lists the views and functions whose text is being bound, innermost last.
 	bodies []body
 	// functions is nil until the first call is bound.

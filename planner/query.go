@@ -40,6 +40,7 @@ func (b *binder) relation(q *ast.Query, outer *scope, keepUnknown bool) relation
 		r = b.ordered(q, b.setOperation(body, left, right), outer.child())
 	}
 	r.node = clause.wrap(r.node)
+	b.unscaled = append(b.unscaled, r.node)
 	return r
 }
 

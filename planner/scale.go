@@ -11,7 +11,7 @@ import (
 // Scales returns, for each column of a query, the most digits that it can
 // have after the point, or -1 if that depends on the data.
 func Scales(q *plan.Query) []int {
-	known := scales{columns: map[expr.ColumnID]int{}, ctes: map[int][]plan.Column{}}
+	known := newScales()
 	known.visit(q.Root)
 	return mapped(plan.Refs(q.Root.Columns()), known.of)
 }
@@ -21,9 +21,18 @@ const unknownScale = -1
 type scales struct {
 	columns map[expr.ColumnID]int
 	ctes    map[int][]plan.Column
+	visited map[plan.Node]bool
+}
+
+func newScales() scales {
+	return scales{map[expr.ColumnID]int{}, map[int][]plan.Column{}, map[plan.Node]bool{}}
 }
 
 func (s scales) visit(n plan.Node) {
+	if s.visited[n] {
+		return
+	}
+	s.visited[n] = true
 	inputs := n.Inputs()
 	if with, ok := n.(*plan.With); ok {
 		s.ctes[with.ID], inputs = with.Def.Columns(), []plan.Node{with.Def, with.Body}
@@ -112,6 +121,8 @@ func (s scales) ofCall(name string, args []*expr.Expr) int {
 		if left, right := s.of(args[0]), s.of(args[1]); min(left, right) != unknownScale {
 			return left + right
 		}
+	case "mysql_fit":
+		return int(args[2].Value.Int)
 	case "round", "trunc", "floor", "ceil", "ceiling", "sign":
 		if len(args) == 1 {
 			return 0

@@ -259,7 +259,7 @@ func (b *binder) expand(e ast.Expr, s *scope) (columns []namedExpr, ok bool) {
 		case !e.Star:
 			return nil, false
 		case len(e.Names) > 0:
-			columns = slices.Clone(b.qualifier(e, e.Names, s).columns)
+			columns = slices.Clone(b.qualifier(e, s.respelled(e).Names, s).columns)
 		case len(s.items) == 0:
 			fail(e.Pos(), pgerr.SyntaxError, "SELECT * with no tables specified is not valid")
 		default:
@@ -269,6 +269,9 @@ func (b *binder) expand(e ast.Expr, s *scope) (columns []namedExpr, ok bool) {
 		return nil, false
 	}
 	for i := range columns {
+		if star, ok := e.(*ast.Column); ok && star.Plain {
+			columns[i].expr = b.plain(columns[i].expr)
+		}
 		columns[i].expr = plan.Copy(columns[i].expr)
 		b.origins[columns[i].expr] = e
 	}

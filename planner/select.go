@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -179,7 +180,7 @@ func (b *binder) findTarget(term ast.Expr, list *targetList, s *scope) int {
 		}
 		for i, t := range list.targets[:list.visible] {
 			switch {
-			case t.name != term.Names[0]:
+			case t.name != term.Names[0] && (!term.AnyCase || !strings.EqualFold(t.name, term.Names[0])):
 			case found < 0:
 				found = i
 			case !b.same(t.expr, list.targets[found].expr):

@@ -87,7 +87,7 @@ func (b *binder) read(table *catalog.Table, pos int) plan.Node {
 
 // view plans a view's definition under the view's own column names.
 func (b *binder) view(view *catalog.Table, pos int) (node plan.Node) {
-	b.within(view.Object, nil, pos, func() { node = b.query(parsedQuery(view.View), &scope{level: &level{}}) })
+	b.within(view.Object, nil, pos, func() { node = b.query(viewQuery(view.Object), &scope{level: &level{}}) })
 	columns := slices.Clone(node.Columns())
 	for i, field := range view.Fields {
 		if i >= len(columns) || !columns[i].Type.Is(field.Type) {

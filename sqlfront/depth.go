@@ -90,8 +90,8 @@ func (m *depthMeter) read(token pg.Token) {
 	}
 }
 
-// checkDepth refuses text whose parse tree could be deeper than maxDepth.
-func checkDepth(sql string) error {
+// CheckDepth refuses text whose parse tree could be deeper than maxDepth.
+func CheckDepth(sql string) error {
 	if len(sql) < maxDepth/2 || isMostlyLiterals(sql) {
 		return nil
 	}

@@ -8,6 +8,7 @@ package sqlfront
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -45,7 +46,7 @@ func parse(sql string) ([]ast.Statement, error) {
 	if err := checkEncoding(sql); err != nil {
 		return nil, err
 	}
-	if err := checkDepth(sql); err != nil {
+	if err := CheckDepth(sql); err != nil {
 		return nil, err
 	}
 	tree, err := pg.Parse(sql)
@@ -143,7 +144,20 @@ func parseError(sql string, err error) error {
 			break
 		}
 	}
-	return pgerr.New(code, "%s", syntax.Message).At(bytePosition(sql, syntax.Cursorpos))
+	report := pgerr.New(code, "%s", syntax.Message).At(bytePosition(sql, syntax.Cursorpos))
+	// A backtick is an operator here, so the error comes at it or soon after.
+	if code == pgerr.SyntaxError && hasBacktick(sql[:min(len(sql), report.Position)]) {
+		return report.WithHint(BacktickHint)
+	}
+	return report
+}
+
+// BacktickHint is for an error that backticks may have caused.
+const BacktickHint = "Backticks are MySQL's. Quote a name with double quotes, or SET ursus.dialect = 'mysql'."
+
+func hasBacktick(sql string) bool {
+	scanned, _ := pg.Scan(sql) // if it ends within a string, it has no tokens
+	return slices.ContainsFunc(scanned.GetTokens(), func(t *pg.ScanToken) bool { return t.Token == pg.Token_Op && strings.Contains(sql[t.Start:t.End], "`") })
 }
 
 // bytePosition converts a 1-based count of characters to one of bytes.

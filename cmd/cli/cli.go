@@ -23,7 +23,7 @@ import (
 type options struct {
 	drivers []catalog.Driver
 
-	data, config, listen, state, memoryLimit, cpuProfile, format string
+	data, config, listen, state, memoryLimit, cpuProfile, format, dialect string
 	operation
 	certificate, key string
 	threads          int
@@ -77,6 +77,7 @@ func newCommand(drivers ...catalog.Driver) *cobra.Command {
 			return o.withDatabase(cmd, func(db *session.Database) error { return o.runSQL(cmd, db, args[0]) })
 		},
 	}
+	sql.Flags().StringVar(&o.dialect, "dialect", "postgres", "postgres or mysql")
 	sql.Flags().StringVar(&o.format, "format", "table", "table, csv or json")
 	root.AddCommand(sql, o.demoCommand())
 	root.SetVersionTemplate("ursusd {{.Version}}\n")

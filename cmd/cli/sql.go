@@ -37,7 +37,7 @@ func (o *options) runSQL(cmd *cobra.Command, db *session.Database, sql string) e
 	if p.newFormat == nil {
 		return fmt.Errorf("--format must be table, csv or json, not %q", o.format)
 	}
-	s, err := db.Open(session.Client{PID: int32(os.Getpid()), Output: p, Copier: p})
+	s, err := db.Open(session.Client{PID: int32(os.Getpid()), Output: p, Copier: p, Settings: map[string]string{"ursus.dialect": o.dialect}})
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	_ "github.com/ursusd/ursusd/internal/builtin/cast"
 	_ "github.com/ursusd/ursusd/internal/builtin/format"
 	_ "github.com/ursusd/ursusd/internal/builtin/json"
+	_ "github.com/ursusd/ursusd/internal/builtin/mysql"
 	_ "github.com/ursusd/ursusd/internal/builtin/number"
 	_ "github.com/ursusd/ursusd/internal/builtin/order"
 	_ "github.com/ursusd/ursusd/internal/builtin/pattern"

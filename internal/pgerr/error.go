@@ -90,6 +90,15 @@ func (e *Error) At(position int) *Error {
 	return &c
 }
 
+// Shifted moves the position of an error in a text that begins at an offset of a longer one.
+func (e *Error) Shifted(offset int) *Error {
+	c := *e
+	if c.Position > 0 {
+		c.Position += offset
+	}
+	return &c
+}
+
 // From returns the report in err's chain, or wraps err in one.
 func From(err error) *Error {
 	var e *Error

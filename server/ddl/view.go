@@ -27,7 +27,7 @@ func (d *definer) createView(n *ast.CreateView) {
 	} else {
 		d.claim(view.Schema, view.Name, false)
 	}
-	view.View = n.Definition
+	view.View, view.Dialect = n.Definition, n.Dialect
 	bind(&view, bindings)
 	d.put(view)
 }

@@ -72,6 +72,8 @@ func (r *relation) columnsIn(texts ...string) (columns []string) {
 func (r *relation) viewDefinition(pretty bool) string {
 	if r.View == "" {
 		return ""
+	} else if r.Dialect != "" {
+		return " " + r.View + ";"
 	} else if text, err := planner.SpellView(r.c.Ctx, r.Object, pretty, r.c.planning()); err == nil {
 		return text + ";"
 	}

@@ -223,30 +223,42 @@ func (s *Session) setCancel(cancel context.CancelCauseFunc, sql string) {
 // Run runs the statements in sql, as one transaction unless they say otherwise.
 func (s *Session) Run(sql string) error {
 	err := s.step(sql, func(ctx context.Context) error {
-		var statements []ast.Statement
-		began := s.stepStart
-		err := s.timed(ctx, began, func(ctx context.Context) (err error) {
-			statements, err = s.parse(ctx, sql)
-			return err
-		})
-		if err != nil {
-			s.finished(began, err)
-		} else if len(statements) == 0 {
-			s.client.Output.Complete("")
+		for start := 0; ; {
+			length, err := s.runLeading(ctx, sql[start:], start > 0)
+			if err != nil {
+				return pgerr.From(err).Shifted(start)
+			} else if start += length; start == len(sql) {
+				return nil
+			}
 		}
-		delete(s.prepared, "")
-		s.textShare = len(sql) / max(len(statements), 1)
-		for i := 0; i < len(statements) && err == nil; i++ {
-			s.begin()
-			s.txn.implicit = len(statements) > 1
-			p := s.newPortal("", &Prepared{statement: statements[i]})
-			_, err = s.runPortal(ctx, p, began, 0, i == len(statements)-1)
-			began = time.Now()
-			s.ClosePortal("")
-		}
-		return err
 	})
 	return cmp.Or(err, s.Sync())
+}
+
+// runLeading runs as much of sql as is in one dialect, and returns its length. With follows, other statements came before it.
+func (s *Session) runLeading(ctx context.Context, sql string, follows bool) (length int, _ error) {
+	var statements []ast.Statement
+	began := s.stepStart
+	err := s.timed(ctx, began, func(ctx context.Context) (err error) {
+		statements, length, err = s.parseLeading(ctx, sql)
+		return err
+	})
+	if err != nil {
+		s.finished(began, err)
+	} else if len(statements) == 0 && !follows {
+		s.client.Output.Complete("")
+	}
+	delete(s.prepared, "")
+	s.textShare = length / max(len(statements), 1)
+	for i := 0; i < len(statements) && err == nil; i++ {
+		s.begin()
+		s.txn.implicit = len(statements) > 1 || follows || length < len(sql)
+		p := s.newPortal("", &Prepared{statement: statements[i]})
+		_, err = s.runPortal(ctx, p, began, 0, i == len(statements)-1 && length == len(sql))
+		began = time.Now()
+		s.ClosePortal("")
+	}
+	return length, err
 }
 
 // env returns what functions may know of the present statement, but for its search path.

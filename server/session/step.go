@@ -9,7 +9,6 @@ import (
 
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
-	"github.com/ursusd/ursusd/sqlfront"
 	"github.com/ursusd/ursusd/sqlfront/ast"
 )
 
@@ -69,8 +68,9 @@ const (
 )
 
 func (s *Session) parse(ctx context.Context, sql string) ([]ast.Statement, error) {
+	parse := s.parser()
 	if len(sql) <= longText {
-		return sqlfront.Parse(sql)
+		return parse(sql)
 	}
 	held := memory.Reservation{Pool: s.db.Memory.Child("the parser", 0)}
 	if err := held.Resize(parsingBytes * int64(len(sql))); err != nil {
@@ -87,7 +87,7 @@ func (s *Session) parse(ctx context.Context, sql string) ([]ast.Statement, error
 			held.Release()
 			done <- err
 		}()
-		statements, err = sqlfront.Parse(sql)
+		statements, err = parse(sql)
 	}()
 	select {
 	case err := <-done:

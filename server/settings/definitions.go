@@ -45,6 +45,7 @@ var definitions = index([]definition{
 	{"ursus.memory_limit", "0", size, "Memory for one statement; 0 leaves only the server's limit."},
 	{"ursus.spill_after", "0", size, "Memory at which an operator spills though there is room; 0 is never."},
 	{"ursus.cache", "on", boolean, "Keeps decoded columns in memory."},
+	{"ursus.dialect", "postgres", choice("postgres", "mysql"), "The dialect of SQL."},
 	{"ursus.file_format", "default", choice("default", "delta", "parquet", "csv", "ndjson"), "The format of a new table that asks for none; by default its catalog's."},
 	{"ursus.disabled_rules", "", ruleList, "Optimizer rules to skip, or all."},
 	{"ursus.maintain_order", "off", boolean, "Emits groups in the order first seen."},

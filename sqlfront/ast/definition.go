@@ -125,6 +125,8 @@ type CreateView struct {
 	ColumnNames        []string
 	Query              *Query
 	Definition         string // the text of Query
+	// Dialect is that of Definition, or empty for PostgreSQL's.
+	Dialect string
 }
 
 // Refresh is REFRESH MATERIALIZED VIEW.

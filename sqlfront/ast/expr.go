@@ -47,6 +47,8 @@ type Column struct {
 	At
 	Names []string
 	Star  bool
+	// AnyCase lets the names be in any letter case. With Plain, Star gives booleans as 0 and 1, and char(n) with no padding.
+	AnyCase, Plain bool
 }
 
 // Field selects from a record: (x).name, or (x).* if Name is empty.

@@ -109,6 +109,8 @@ type Ident struct {
 type TableName struct {
 	Catalog, Schema, Name string
 	Pos                   int
+	// AnyCase lets a query find it in any letter case.
+	AnyCase bool
 }
 
 // String joins the parts that were written, unquoted.
@@ -168,7 +170,9 @@ type Join struct {
 	Using       []string
 	UsingAlias  string
 	Natural     bool
-	Alias       Alias
+	// AnyCase matches the columns of Using or Natural in any letter case.
+	AnyCase bool
+	Alias   Alias
 }
 
 func (*Select) body() {}

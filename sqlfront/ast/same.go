@@ -12,6 +12,8 @@ func same(a, b reflect.Value) bool {
 	switch a.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		return same(a.Elem(), b.Elem())
+	case reflect.Func:
+		return false // what a Deferred stands for is not known
 	case reflect.Slice:
 		for i := range min(a.Len(), b.Len()) {
 			if !same(a.Index(i), b.Index(i)) {

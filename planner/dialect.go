@@ -1,0 +1,160 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/types"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+	"github.com/ursusd/ursusd/sqlfront/mysql"
+)
+
+// This is all that the planner knows of other dialects: expressions that ask for types, and names in any letter case.
+
+// viewQuery parses a view in the dialect that it was written in.
+func viewQuery(view *catalog.Object) *ast.Query {
+	if view.Dialect != mysql.Name {
+		return parsedQuery(view.View)
+	}
+	q, err := mysql.ParseQuery(view.View)
+	check(err, 0)
+	return q
+}
+
+// place is an ast.Binder.
+type place struct {
+	*binder
+	scope *scope
+}
+
+func (p place) Bind(e ast.Expr) *ast.Typed {
+	bound := p.expr(e, p.scope)
+	typed := &ast.Typed{At: ast.At(e.Pos()), Type: bound.Type, Scale: unknownScale, IsParam: bound.Op == expr.OpParam, Bound: bound}
+	if _, isLeaf := e.(*ast.Column); isLeaf || bound.Op == expr.OpColumn || bound.Op == expr.OpConst || bound.Type.IsInteger() {
+		typed.Scale = p.knownScales().of(bound)
+	}
+	return typed
+}
+
+func (p place) Once(e *ast.Typed) *ast.Typed {
+	shared := *e
+	shared.Bound = p.once(e.Bound.(*expr.Expr))
+	return &shared
+}
+
+func (p place) Has(column *ast.Column) bool {
+	return p.scope.local(p.scope.respelled(column).Names[0], column.Pos()) != nil
+}
+
+// knownScales covers the columns of the queries that have been planned so far.
+func (b *binder) knownScales() scales {
+	if b.scales.columns == nil {
+		b.scales = newScales()
+	}
+	for _, n := range b.unscaled {
+		b.scales.visit(n)
+	}
+	b.unscaled = nil
+	return b.scales
+}
+
+// spelledAs returns the candidate that is name or, failing that, is name in another letter case. With none it returns name.
+func spelledAs(name string, candidates []string) (spelling string, found bool) {
+	i := slices.Index(candidates, name)
+	if i < 0 {
+		i = slices.IndexFunc(candidates, func(candidate string) bool { return strings.EqualFold(candidate, name) })
+	}
+	if i < 0 {
+		return name, false
+	}
+	return candidates[i], true
+}
+
+func namesOf(columns []namedExpr) []string {
+	return mapped(columns, func(c namedExpr) string { return c.name })
+}
+
+// respelled gives a name that may be in any letter case that of the innermost column or FROM item that it can mean.
+func (s *scope) respelled(ref *ast.Column) *ast.Column {
+	if !ref.AnyCase || len(ref.Names) == 0 {
+		return ref
+	}
+	exact := *ref
+	exact.Names = slices.Clone(ref.Names)
+	table, found := len(ref.Names)-1, false
+	if !ref.Star {
+		table--
+	}
+	for ; s != nil && !found; s = s.parent {
+		items := s.items
+		if table >= 0 {
+			exact.Names[table], found = spelledAs(ref.Names[table], mapped(items, func(it *item) string { return it.name }))
+			items = keep(items, func(it *item) bool { return it.name == exact.Names[table] })
+		}
+		if last := len(ref.Names) - 1; table < 0 {
+			exact.Names[last], found = spelledAs(ref.Names[last], namesOf(visibleColumns(items)))
+		} else if found && !ref.Star {
+			exact.Names[last], _ = spelledAs(ref.Names[last], namesOf(items[0].columns))
+		}
+	}
+	return &exact
+}
+
+// respelledTable is respelled for a table, a view or a CTE.
+func (b *binder) respelledTable(name ast.TableName, s *scope) ast.TableName {
+	if !name.AnyCase {
+		return name
+	}
+	name.AnyCase = false
+	for found := false; s != nil && name.Schema == ""; s = s.parent {
+		if name.Name, found = spelledAs(name.Name, mapped(s.ctes, func(c *cte) string { return c.Name })); found {
+			return name
+		}
+	}
+	// A stored text keeps the meaning that it had.
+	for _, binding := range b.body().bindings {
+		if bound, err := ast.ParseName(binding.Written); err == nil && !binding.IsFunction && strings.EqualFold(bound.String(), name.String()) {
+			if name.Schema, name.Name = bound.Schema, bound.Name; binding.Written == spelling(name.Schema, name.Name) {
+				return name
+			}
+		}
+	}
+	schemas := append([]string{catalog.TempSchema}, b.Env.SearchPath...)
+	if name.Schema != "" {
+		all, _ := b.Catalog.Schemas(b.ctx) // what cannot be listed fails when it is looked up
+		name.Schema, _ = spelledAs(name.Schema, all)
+		schemas = []string{name.Schema}
+	}
+	for _, schema := range schemas {
+		tables, _ := b.Catalog.Tables(b.ctx, schema)
+		if spelled, found := spelledAs(name.Name, tables); found {
+			name.Name = spelled
+			break
+		}
+	}
+	return name
+}
+
+// respelledJoin gives the right side's columns the letter case of the left's, and returns the join with USING in that too.
+func respelledJoin(j *ast.Join, left, right []namedExpr) *ast.Join {
+	exact, names := *j, namesOf(left)
+	exact.Using = mapped(j.Using, func(name string) string { name, _ = spelledAs(name, names); return name })
+	for i, c := range right {
+		if name, _ := spelledAs(c.name, names); j.Natural || slices.Contains(exact.Using, name) {
+			right[i].name = name
+		}
+	}
+	return &exact
+}
+
+// plain is for ast.Column's field of that name.
+func (b *binder) plain(e *expr.Expr) *expr.Expr {
+	if e.Type.Is(types.Bool) {
+		return b.explicitCast(e, types.Int4, 0)
+	} else if e.Type.Is(types.Bpchar) {
+		return b.explicitCast(e, types.Text, 0)
+	}
+	return e
+}

@@ -1,0 +1,59 @@
+package session
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/ursusd/ursusd/sqlfront"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+	"github.com/ursusd/ursusd/sqlfront/mysql"
+)
+
+const dialectSetting = "ursus.dialect"
+
+// parser returns that of the session's dialect.
+func (s *Session) parser() func(string) ([]ast.Statement, error) {
+	if s.Settings.Get(dialectSetting).Text == mysql.Name {
+		return mysql.Parse
+	}
+	return sqlfront.Parse
+}
+
+var setsDialect = regexp.MustCompile(`(?i)set\s+(session\s+|local\s+)?"?ursus"?\."?dialect\b[^;]*;|reset\s+all\s*;`)
+
+// parseLeading parses sql up to the end of a statement that sets the dialect, since what follows is in the new one.
+func (s *Session) parseLeading(ctx context.Context, sql string) (statements []ast.Statement, length int, err error) {
+	// The regular expression is slow on a long text, and few have these words.
+	for tries := 0; tries < 8 && mayBeAboutDialect(sql[length:]); tries++ {
+		found := setsDialect.FindStringIndex(sql[length:])
+		if found == nil {
+			break
+		}
+		// Within a string or a comment, the text so far does not end in such a statement.
+		if length += found[1]; strings.TrimSpace(sql[length:]) == "" {
+			break
+		}
+		if statements, err = s.parse(ctx, sql[:length]); err == nil && len(statements) > 0 {
+			switch last := statements[len(statements)-1].(type) {
+			case *ast.Reset:
+				return statements, length, nil
+			case *ast.Set:
+				if len(last.Settings) == 1 && last.Settings[0].Name == dialectSetting {
+					return statements, length, nil
+				}
+			}
+		}
+	}
+	statements, err = s.parse(ctx, sql)
+	return statements, len(sql), err
+}
+
+func mayBeAboutDialect(sql string) bool {
+	for _, word := range [...]string{"dialect", "DIALECT", "Dialect", "reset", "RESET", "Reset"} {
+		if strings.Contains(sql, word) {
+			return true
+		}
+	}
+	return false
+}
