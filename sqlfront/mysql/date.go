@@ -30,6 +30,21 @@ func (l lowerer) dateSyntax(name string, args []tidb.ExprNode) (_ value, ok bool
 			return l.sql("mysql_months($1, $2) / $3", l.asDatetime(l.expr(args[1])), l.asDatetime(l.expr(args[2])), l.int(by.months)), true
 		}
 		return l.sql("div(extract(epoch from $2 - $1) * 1000000, $3)::int8", l.asDatetime(l.expr(args[1])), l.asDatetime(l.expr(args[2])), l.int(by.micros)), true
+	case "timediff":
+		if len(args) != 2 {
+			panic(l.errArguments(name))
+		}
+		v := l.exprs(args)
+		convert := l.asDatetime
+		if v[0].kind() == clock || v[0].literal != nil && strings.IndexByte(v[0].literal.Text, ':') < 3 {
+			convert = l.asClock
+		}
+		return l.duration(l.sql("extract(epoch from $1 - $2)", mapped(v, convert)...)), true
+	case "sec_to_time":
+		if len(args) != 1 {
+			panic(l.errArguments(name))
+		}
+		return l.duration(l.asDouble(l.expr(args[0]))), true
 	case "extract":
 		field := strings.ToLower(unit(0).String())
 		if templates[field] == nil {
@@ -38,6 +53,11 @@ func (l lowerer) dateSyntax(name string, args []tidb.ExprNode) (_ value, ok bool
 		return l.apply(field, l.exprs(args[1:])), true
 	}
 	return value{}, false
+}
+
+// duration gives MySQL's time of more than a day, which ends at 838:59:59, as an interval.
+func (l lowerer) duration(seconds value) value {
+	return l.sql("case when abs($1) > 3020399 then sign($1) * 3020399 else $1 end * interval '1 s'", seconds)
 }
 
 // length is that of a unit, in one of two measures.

@@ -215,7 +215,7 @@ func (l lowerer) cast(e *tidb.FuncCastExpr) value {
 	case mysql.TypeDuration:
 		return l.sql("date_bin(interval '1 s' / 10 ^ $2, date '2000-01-01' + $1, '2000-01-01')::time", l.asClock(v), l.int(max(to.GetDecimal(), 0)))
 	case mysql.TypeVarString, mysql.TypeString:
-		if e.FunctionType == tidb.CastBinaryOperator || !strings.HasPrefix(to.GetCharset(), "utf8") {
+		if !strings.HasPrefix(to.GetCharset(), "utf8") {
 			l.refuse("a cast to the character set %s", to.GetCharset())
 		} else if to.GetFlen() >= 0 {
 			return l.sql("left($1, $2)", l.asText(v), l.int(to.GetFlen()))

@@ -32,12 +32,7 @@ func (s *source) statement(node tidb.StmtNode) ast.Statement {
 			Query: s.query(n.Select, shown), Definition: strings.TrimSpace(n.Select.OriginalText()), Dialect: Name,
 		}
 	case *tidb.CreateTableStmt:
-		refuseIf(n.Select == nil || len(n.Cols)+len(n.Constraints) > 0, "CREATE TABLE with a list of columns in the MySQL dialect")
-		refuseIf(n.Partition != nil || n.OnDuplicate != 0 || n.TemporaryKeyword == tidb.TemporaryGlobal, "CREATE TABLE with PARTITION BY, IGNORE, REPLACE or GLOBAL")
-		refuseIf(slices.ContainsFunc(n.Options, func(o *tidb.TableOption) bool { return o.Tp != tidb.TableOptionEngine }), "a table option other than ENGINE")
-		return &ast.CreateTable{
-			Command: "CREATE TABLE AS", Name: tableName(n.Table), Temporary: n.TemporaryKeyword == tidb.TemporaryLocal, IfNotExists: n.IfNotExists, Query: s.query(n.Select, shown),
-		}
+		return s.createTable(n)
 	case *tidb.DropTableStmt:
 		kind := map[bool]string{false: "table", true: "view"}[n.IsView]
 		return &ast.Drop{Command: ast.Command("DROP " + strings.ToUpper(kind)), IfExists: n.IfExists, Names: mapped(n.Tables, func(t *tidb.TableName) ast.ObjectName {

@@ -59,7 +59,7 @@ func (v value) kind() kind {
 		return date
 	case t.Is(types.Timestamp) || t.Is(types.Timestamptz):
 		return datetime
-	case t.Is(types.Time):
+	case t.Is(types.Time) || t.Is(types.Interval):
 		return clock
 	}
 	return other
@@ -252,7 +252,9 @@ func (l lowerer) asDate(v value) value { return l.sql("$1::date", l.asMoment(v))
 func (l lowerer) asDatetime(v value) value { return l.sql("$1::timestamp", l.asMoment(v)) }
 
 func (l lowerer) asClock(v value) value {
-	if k := v.kind(); k == clock || k == untyped {
+	if k := v.kind(); k == clock {
+		return v
+	} else if k == untyped {
 		return l.sql("$1::time", v)
 	} else if k.isDate() {
 		return l.sql("$1::timestamp::time", v)

@@ -241,3 +241,49 @@ select id, ifnull(sold, date '2000-01-01') as v from sale order by id;
 select min(sold), max(hired), max(hired) - interval 1 day from sale, emp;
 --> |min(sold)|max(hired)|max(hired) - interval 1 day|
 --> |2023-12-31 18:45:00|2024-01-01|2023-12-31|
+select timediff('10:00:00', '08:30:15'), timediff('2024-01-03 00:00:00', '2024-01-01 12:00:00') a, timediff('01:00:00', '02:00:00') b, sec_to_time(90000), sec_to_time(9999999), maketime(26, 1, 2);
+--> |timediff('10:00:00', '08:30:15')|a|b|sec_to_time(90000)|sec_to_time(9999999)|maketime(26, 1, 2)|
+--> |01:29:45|36:00:00|-01:00:00|25:00:00|838:59:59|26:01:02|
+select id, timediff(sold, '2024-01-30 00:00:00') as gap, hour(timediff(sold, '2024-01-30 00:00:00')) as h, time_to_sec(timediff(sold, '2024-01-30 00:00:00')) as s from sale order by id;
+--> |id|gap|h|s|
+--> |1|-590:52:57|590|-2127177|
+--> |2|47:59:59|47|172799|
+--> |3|732:00:00|732|2635200|
+--> |4|838:59:59|838|3020399|
+--> |5|838:59:59|838|3020399|
+--> |6|NULL|NULL|NULL|
+--> |7|838:59:59|838|3020399|
+--> |8|-701:15:00|701|-2524500|
+select period_add(202411, 3), to_seconds('2024-01-01 00:00:01'), timestamp('2024-01-01', '10:11:12'), bit_count(255);
+--> |period_add(202411, 3)|to_seconds('2024-01-01 00:00:01')|timestamp('2024-01-01', '10:11:12')|bit_count(255)|
+--> |202502|63871286401|2024-01-01 10:11:12|8|
+select id from sale where time(sold) between '09:00' and '16:00:00';
+--> |id|
+--> |1|
+--> |3|
+--> |5|
+select concat(year(sold), '-Q', quarter(sold)) as q, count(*) from sale group by q order by q;
+--> |q|count(*)|
+--> |NULL|1|
+--> |2023-Q4|1|
+--> |2024-Q1|4|
+--> |2024-Q4|1|
+--> |2025-Q1|1|
+select date(sold) as day, count(*) from sale where sold >= curdate() - interval 100 year group by date(sold) order by day desc limit 3;
+--> |day|count(*)|
+--> |2025-01-01|1|
+--> |2024-12-30|1|
+--> |2024-03-10|1|
+select date_sub(date(sold), interval weekday(sold) day) as monday, count(*) from sale group by monday order by 1;
+--> |monday|count(*)|
+--> |NULL|1|
+--> |2023-12-25|1|
+--> |2024-01-01|1|
+--> |2024-01-29|1|
+--> |2024-02-26|1|
+--> |2024-03-04|1|
+--> |2024-12-30|2|
+select id, date_format(sold, '%Y-%m-01') + interval 1 month as next, cast(date_format(sold, '%Y-%m-01') as date) as first from sale where id < 3 order by id;
+--> |id|next|first|
+--> |1|2024-02-01|2024-01-01|
+--> |2|2024-02-01|2024-01-01|

@@ -599,3 +599,150 @@ select nothing from emp;
 --> ERROR
 select id from emp, dept;
 --> ERROR
+select dept_id, count(*) c from emp group by dept_id having c = (select max(n) from (select count(*) n from emp group by dept_id) t) order by 1;
+--> |dept_id|c|
+--> |1|3|
+--> |2|3|
+select e.dept_id, avg(e.salary) from emp e group by dept_id having avg(salary) > 4000 order by avg(e.salary) desc;
+--> |dept_id|avg(e.salary)|
+--> |2|6550.175000|
+--> |3|4999.990000|
+select salary / 12 as monthly, count(*) from emp group by monthly order by monthly;
+--> |monthly|count(*)|
+--> |NULL|1|
+--> |0.000000|1|
+--> |258.333333|2|
+--> |416.665833|1|
+--> |433.375000|1|
+--> |508.341667|1|
+--> |583.354167|1|
+select salary / 12 as monthly, count(*) from emp group by salary / 12 having monthly > 300 order by 1;
+--> |monthly|count(*)|
+--> |416.665833|1|
+--> |433.375000|1|
+--> |508.341667|1|
+--> |583.354167|1|
+select concat(region, '-', emp_id) as k, sum(qty) from sale group by concat(region, '-', emp_id) order by k;
+--> |k|sum(qty)|
+--> |east-3|-2|
+--> |east-7|11|
+--> |north-1|3|
+--> |north-2|7|
+--> |north-3|2000000000|
+--> |south-1|5|
+--> |south-5|NULL|
+select code, count(*) from emp group by code having code <> '12' order by code;
+--> |code|count(*)|
+--> ||1|
+--> |-3.5|1|
+--> |0|1|
+--> |1e2|1|
+--> |7x|1|
+--> |abc|1|
+select case when age < 30 then 'young' else 'old' end as band, count(*) n from emp group by band having band = 'old' or n > 99;
+--> |band|n|
+--> |old|5|
+select distinct dept_id, active from emp order by active, dept_id;
+--> |dept_id|active|
+--> |2|NULL|
+--> |NULL|0|
+--> |2|0|
+--> |1|1|
+--> |2|1|
+--> |3|1|
+select region, sum(qty) / sum(sum(qty)) over () as share from sale where id <> 5 group by region order by region;
+--> |region|share|
+--> |east|0.3750|
+--> |north|0.4167|
+--> |south|0.2083|
+select id, avg(age) over (partition by dept_id) as mean, age - avg(age) over () as gap from emp order by id;
+--> |id|mean|gap|
+--> |1|33.0000|5.1429|
+--> |2|33.0000|-6.8571|
+--> |3|41.0000|-0.8571|
+--> |4|41.0000|NULL|
+--> |5|52.0000|16.1429|
+--> |6|18.0000|-17.8571|
+--> |7|33.0000|-6.8571|
+--> |8|41.0000|11.1429|
+select id, lag(salary) over (order by id) is null as first, max(age > 30) over () as m from emp order by id;
+--> |id|first|m|
+--> |1|1|1|
+--> |2|0|1|
+--> |3|0|1|
+--> |4|0|1|
+--> |5|1|1|
+--> |6|0|1|
+--> |7|0|1|
+--> |8|0|1|
+select avg(id * 1000000000000000), avg(qty) / 7 from sale;
+--> |avg(id * 1000000000000000)|avg(qty) / 7|
+--> |4500000000000000.0000|40816327.02040816|
+select null + 1, -null, null * 2.5, null div 2, not null, concat(null), sum(null), max(null), null = null, year(null), round(null, 1), if(null, null, null), coalesce(null, null);
+--> |null + 1|-null|null * 2.5|null div 2|not null|concat(null)|sum(null)|max(null)|null = null|year(null)|round(null, 1)|if(null, null, null)|coalesce(null, null)|
+--> |NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|
+select id, (select e2.name from emp e2 where e2.id = e.boss) as chief from emp e order by chief, id;
+--> |id|chief|
+--> |1|NULL|
+--> |2|Alice|
+--> |3|Alice|
+--> |6|Alice|
+--> |7|bob|
+--> |4|Çelik|
+--> |5|Çelik|
+--> |8|Çelik|
+select d.name, (select group_concat(e.name order by e.name) from emp e where e.dept_id = d.id) as staff from dept d order by d.id;
+--> |name|staff|
+--> |Sales|Alice,alice,bob|
+--> |R&D|Dana ,Fay Li,Çelik|
+--> |Legal|Eve|
+--> |Empty|NULL|
+select count(*) from emp where id in (select emp_id from sale where price > 5) xor age > 30;
+--> |count(*)|
+--> |3|
+select v / 2 from (select 1 as v union select 2.5 union select null) t order by v;
+--> |v / 2|
+--> |NULL|
+--> |0.50000|
+--> |1.25000|
+select 'a' as v union all select name from dept order by v;
+--> |v|
+--> |Empty|
+--> |Legal|
+--> |R&D|
+--> |Sales|
+--> |a|
+select sum(price * qty) / nullif(sum(qty), 0) as unit, sum(price * qty) div 1000 as k from sale;
+--> |unit|k|
+--> |1.5000001|3000000|
+select * from (select 1 as a) x, (select 2 as a) y;
+--> |a|a|
+--> |1|2|
+select e.id from emp e where e.name like 'a%' or not e.name regexp '^[A-Z]' order by 1;
+--> |id|
+--> |2|
+--> |3|
+--> |7|
+select count(distinct date(sold)), count(distinct if(qty > 0, emp_id, null)), sum(distinct price) from sale;
+--> |count(distinct date(sold))|count(distinct if(qty > 0, emp_id, null))|sum(distinct price)|
+--> |7|4|176.725|
+select id, age between 20 and 40 as mid, salary > all (select 1) as paid from emp order by mid desc, id;
+--> |id|mid|paid|
+--> |2|1|1|
+--> |3|1|1|
+--> |7|1|1|
+--> |1|0|1|
+--> |5|0|1|
+--> |6|0|0|
+--> |8|0|1|
+--> |4|NULL|NULL|
+select dept_id, sum(salary) from emp group by dept_id having sum(active) order by 1;
+--> |dept_id|sum(salary)|
+--> |1|11400.50|
+--> |2|13100.35|
+--> |3|4999.99|
+select region, emp_id, avg(price) as mean from sale where id < 4 group by region, emp_id with rollup limit 1, 3;
+--> |region|emp_id|mean|
+--> |north|2|0.3330000|
+--> |north|NULL|10.1615000|
+--> |south|1|5.0000000|

@@ -56,3 +56,13 @@ drop view pay, short;
 drop table if exists report, nothing;
 select * from report;
 --> ERROR
+create table `Items` (`Id` bigint not null, label varchar(5) default 'x', cost decimal(6,2) default -1.5, ok boolean default true, at datetime, note text, primary key (id), key by_label (label)) engine = InnoDB default charset = utf8mb4 collate = utf8mb4_bin;
+insert into Items (id, at) values (1, '2024-01-02 03:04:05'), (2, null);
+insert into Items (id) values (1);
+--> ERROR
+insert into Items (id, label) values (3, 'too long');
+--> ERROR
+select * from Items order by id;
+--> |Id|label|cost|ok|at|note|
+--> |1|x|-1.50|1|2024-01-02 03:04:05|NULL|
+--> |2|x|-1.50|1|NULL|NULL|
