@@ -18,6 +18,9 @@ var suites embed.FS
 //go:embed shuffle.py
 var shuffler string
 
+//go:embed limited.sql
+var largeQueries string
+
 // dataset is a suite's generated files:
 //
 //	tables/NAME.parquet
@@ -69,6 +72,21 @@ func (d dataset) ensure(generate func(partial dataset) error) error {
 func (d dataset) queriesDir() string { return filepath.Join(d.dir, "queries") }
 
 func (d dataset) tablesDir() string { return filepath.Join(d.dir, "tables") }
+
+// scratch returns a copy, by hard links, that may be written to. Its folder is the caller's to remove.
+func (d dataset) scratch() (copied dataset, err error) {
+	tables, err := d.tables()
+	if err != nil {
+		return d, err
+	} else if copied.dir, err = os.MkdirTemp(filepath.Dir(d.dir), "scratch"); err != nil {
+		return d, err
+	}
+	err = os.Mkdir(copied.tablesDir(), 0o755)
+	for _, path := range tables {
+		err = errors.Join(err, os.Link(path, filepath.Join(copied.tablesDir(), filepath.Base(path))))
+	}
+	return copied, err
+}
 
 // tables maps each table's name to its file.
 func (d dataset) tables() (map[string]string, error) {
@@ -133,7 +151,7 @@ func (d dataset) exportCSV() error {
 }
 
 // queries returns the suite's queries, or the chosen ones.
-func (d dataset) queries(chosen []string) ([]query, error) {
+func (d dataset) queries(chosen []string, large bool) ([]query, error) {
 	var all []query
 	if own := d.sections(); own != nil {
 		all = own[1:]
@@ -148,6 +166,9 @@ func (d dataset) queries(chosen []string) ([]query, error) {
 			return nil, err
 		}
 		all = append(all, query{strings.TrimSuffix(entry.Name(), ".sql"), string(text), nil})
+	}
+	if large && d.suite == "tpch" {
+		all = append(all, sections(largeQueries)...)
 	}
 	all = slices.DeleteFunc(all, func(q query) bool {
 		return len(chosen) > 0 && !slices.ContainsFunc(chosen, func(name string) bool {

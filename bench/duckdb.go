@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2"
@@ -41,6 +42,10 @@ func serveDuckDB(in io.Reader, out io.Writer) error {
 	statements := []string{
 		fmt.Sprint("set threads = ", s.Threads),
 		"set integer_division = true", "set default_null_order = 'nulls_last_on_asc_first_on_desc'",
+	}
+	if s.MemoryLimit != "" {
+		// Its GB is 10^9 bytes, and ours 2^30.
+		statements = append(statements, "set memory_limit = "+literal(strings.Replace(s.MemoryLimit, "B", "iB", 1)))
 	}
 	kind := map[bool]string{true: "table", false: "view"}[s.Hot]
 	for name, path := range s.Tables {

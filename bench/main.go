@@ -17,12 +17,12 @@ import (
 )
 
 type options struct {
-	suite, dataDir, binary, profile   string
-	scale                             float64
-	queries, peers, modes             list
-	threads, runs                     int
-	timeout                           time.Duration
-	speedup, prepare, shuffled, mysql bool
+	suite, dataDir, binary, profile, memoryLimit string
+	scale                                        float64
+	queries, peers, modes                        list
+	threads, runs                                int
+	timeout                                      time.Duration
+	speedup, prepare, shuffled, mysql            bool
 }
 
 // list is a flag of comma-separated words.
@@ -55,9 +55,10 @@ func parseFlags() options {
 	flag.BoolVar(&o.shuffled, "shuffled", false, "use files with shuffled rows, written by pyarrow with zstd")
 	flag.Var(&o.queries, "queries", "the queries to run, by number, name or family (default all)")
 	flag.Var(&o.peers, "peers", "the engines to compare with; the first must run every query")
-	flag.Var(&o.modes, "mode", "hot: from memory; cold: from the Parquet files")
+	flag.Var(&o.modes, "mode", "hot: from memory; cold: from the Parquet files; limited: from those, in little memory, beside DuckDB alone")
+	flag.StringVar(&o.memoryLimit, "memory-limit", "1GB", "each engine's, in the mode limited")
 	flag.IntVar(&o.threads, "threads", runtime.NumCPU(), "threads for every engine")
-	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, of which the best counts")
+	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, of which the best counts; with 0, the run that gives the answer does")
 	flag.BoolVar(&o.speedup, "speedup", true, "also time ursusd on one thread")
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit on one run of ursusd")
 	flag.StringVar(&o.dataDir, "data", "data", "where generated data is kept")
@@ -70,8 +71,8 @@ func parseFlags() options {
 }
 
 func run(o options) (err error) {
-	if o.runs < 1 || o.threads < 1 || o.scale <= 0 || flag.NArg() > 0 {
-		return errors.New("--runs, --threads and --scale must be positive, and there are no other arguments")
+	if o.runs < 0 || o.threads < 1 || o.scale <= 0 || flag.NArg() > 0 {
+		return errors.New("--threads and --scale must be positive, --runs may also be 0, and there are no other arguments")
 	}
 	if o.dataDir, err = filepath.Abs(o.dataDir); err != nil {
 		return err
@@ -84,7 +85,7 @@ func run(o options) (err error) {
 		fmt.Println(data.dir)
 		return data.exportCSV()
 	}
-	queries, err := data.queries(o.queries)
+	queries, err := data.queries(o.queries, slices.Contains(o.modes, "limited"))
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ type (
 		Tables  map[string]string `json:"tables"`
 		Threads int               `json:"threads"`
 		Hot     bool              `json:"hot"`
+		// MemoryLimit is empty for the engine's own.
+		MemoryLimit string `json:"memoryLimit"`
 	}
 	request struct {
 		SQL  string `json:"sql"`
@@ -59,10 +61,14 @@ func startPeer(name string, o options, mode string, data dataset) (engine, error
 	if err != nil {
 		return nil, err
 	}
+	s := setup{Tables: tables, Threads: o.threads, Hot: mode == "hot"}
+	if mode == "limited" {
+		p.cmd.Dir, s.MemoryLimit = data.dir, o.memoryLimit
+	}
 	if err := p.start(); err != nil {
 		return nil, err
 	}
-	return p, p.ask(setup{tables, o.threads, mode == "hot"}, &p.name)
+	return p, p.ask(s, &p.name)
 }
 
 // peerPython returns a Python that has the peers, making it first if need be.

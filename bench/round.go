@@ -39,7 +39,14 @@ type line struct {
 }
 
 func runMode(o options, mode string, data dataset, queries []query) error {
-	if mode != "hot" && mode != "cold" {
+	if mode == "limited" {
+		scratch, err := data.scratch()
+		if err != nil {
+			return err
+		}
+		data, o.peers = scratch, list{"duckdb"}
+		defer os.RemoveAll(scratch.dir)
+	} else if mode != "hot" && mode != "cold" {
 		return fmt.Errorf("unknown mode %q", mode)
 	}
 	ours, err := startUrsusd(o, mode, data)

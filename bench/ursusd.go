@@ -30,6 +30,9 @@ func startUrsusd(o options, mode string, data dataset) (*ursusd, error) {
 	u := &ursusd{threads: o.threads}
 	u.cmd = exec.Command(o.binary, "--data", data.tablesDir(), "--listen", "127.0.0.1:0",
 		"--state", filepath.Join(o.dataDir, "state"), "--threads", fmt.Sprint(o.threads))
+	if mode == "limited" {
+		u.cmd.Args = append(u.cmd.Args, "--memory-limit", o.memoryLimit, "--temp-dir", data.dir, "--log-slow", "0")
+	}
 	if o.profile != "" {
 		u.cmd.Args = append(u.cmd.Args, "--cpuprofile", o.profile+"."+mode)
 	}
@@ -50,7 +53,7 @@ func startUrsusd(o options, mode string, data dataset) (*ursusd, error) {
 	} else {
 		u.conn, err = pgconn.Connect(context.Background(), fmt.Sprintf(
 			"postgres://ursus:%s@%s/ursus?sslmode=disable&ursus.cache=%t&statement_timeout=%d&ursus.dialect=%s",
-			password, address[1], mode == "hot", o.timeout.Milliseconds(), map[bool]string{false: "postgres", true: "mysql"}[o.mysql]))
+			password, address[1], mode != "cold", o.timeout.Milliseconds(), map[bool]string{false: "postgres", true: "mysql"}[o.mysql]))
 	}
 	if err != nil {
 		u.close()

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
 	"github.com/ursusd/ursusd/storage"
@@ -18,11 +20,12 @@ import (
 // the output columns for the rows that passed.
 type scanSource struct {
 	*plan.Scan
-	x       *execution
-	account *account
-	filters []scanFilter
-	morsels []scanMorsel
-	rows    int64 // of the table
+	x        *execution
+	account  *account
+	filters  []scanFilter
+	morsels  []scanMorsel
+	rows     int64 // of the table
+	uncached bool
 }
 
 type scanMorsel struct {
@@ -56,6 +59,7 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 		_, possible := s.prune(file, fields)
 		return possible
 	})
+	s.uncached = s.x.NoCache || s.floodsCache(segments, fields)
 	// Several morsels for each thread keep them all busy to the end.
 	morselRows := min(max(int(s.Table.Source.Rows())/(16*s.x.Threads), filterWindow), cachedMorselRows)
 	for number, segment := range segments {
@@ -65,7 +69,7 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 			s.morsels = append(s.morsels, scanMorsel{segment: segment, number: number})
 			continue
 		}
-		if !s.x.NoCache {
+		if !s.uncached {
 			parts := max(1, (size+morselRows/2)/morselRows)
 			size = 64 * vector.Words((size+parts-1)/parts)
 		}
@@ -77,6 +81,40 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 		s.x.scanned.Add(s.rows)
 	}
 	return len(s.morsels), err
+}
+
+func (s *scanSource) usedFields() []int {
+	used := positionsOf(s.Output, s.Fields)
+	for _, f := range s.filters {
+		used = append(used, f.fields...)
+	}
+	return used
+}
+
+// floodsCache reports whether the columns are too large to stay in the cache, and would only push out others.
+// Segments so large that each thread cannot have its own still go through it, where the threads share them.
+func (s *scanSource) floodsCache(segments []storage.Segment, fields eval.Layout) bool {
+	const widest = 256 // a guess that spares small tables the estimates
+	room := float64(s.x.engine.pool.Room())
+	if float64(s.rows)*widest < room {
+		return false
+	}
+	var width, rows, largest float64
+	for _, field := range slices.Compact(slices.Sorted(slices.Values(s.usedFields()))) {
+		if s.Fields[field].Type.Class() == types.ClassBytes {
+			width += s.Table.Source.Estimate(field).Width
+		} else {
+			width += 3 // most numbers are kept narrow
+		}
+	}
+	for _, segment := range segments {
+		if _, lazy := segment.(storage.Lazy); lazy {
+			return false
+		} else if _, possible := s.prune(segment, fields); possible {
+			rows, largest = rows+float64(segment.Rows()), max(largest, float64(segment.Rows()))
+		}
+	}
+	return rows*width > room*2/3 && 3*largest*width*float64(s.x.Threads) < float64(s.account.room())/2
 }
 
 // share is the part of the table's rows that so many morsels stand for.
@@ -117,10 +155,7 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 	for i := range s.filters {
 		r.running = append(r.running, s.filters[i].start(i, layout, w.Env))
 	}
-	used := slices.Clone(r.output)
-	for _, f := range s.filters {
-		used = append(used, f.fields...)
-	}
+	used := s.usedFields()
 	return func(morsel int) error {
 		defer s.x.scanned.Add(s.share(morsel+1) - s.share(morsel))
 		m := s.morsels[morsel]
@@ -128,7 +163,7 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 		if !ok {
 			return r.scan(m, next)
 		}
-		return lazy.Load(used, w.NoCache, func(part storage.Segment) error {
+		return lazy.Load(used, s.uncached, func(part storage.Segment) error {
 			settled, possible := s.prune(part, layout)
 			if clear(r.columns); !possible || part.Rows() == 0 {
 				return nil
@@ -172,8 +207,8 @@ var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
 
 // read loads those of the fields that have not been read.
 func (r *scanner) read(fields []int) (err error) {
-	request := storage.Request{NoCache: r.w.NoCache}
-	if r.w.NoCache && slices.ContainsFunc(fields, func(field int) bool { return r.columns[field] == nil }) {
+	request := storage.Request{NoCache: r.uncached}
+	if r.uncached && slices.ContainsFunc(fields, func(field int) bool { return r.columns[field] == nil }) {
 		if r.wanted.Set(r.passing); r.wanted.Count < r.morsel.to/4 {
 			request.Wanted = r.wanted.Rows()
 		}
@@ -182,7 +217,7 @@ func (r *scanner) read(fields []int) (err error) {
 		if r.columns[field] != nil {
 			continue
 		}
-		if r.w.NoCache {
+		if r.uncached {
 			r.scratch[field] = decodeBuffers.Get().(*vector.Vector)
 			request.Scratch = r.scratch[field]
 		}

@@ -66,7 +66,7 @@ func (p *Pool) Limit() int64 { return p.limit }
 // Reserve takes bytes from the budget, or fails with SQLSTATE 53200.
 func (p *Pool) Reserve(bytes int64) error {
 	for q := p; q != nil; q = q.parent {
-		if q.take(bytes) {
+		if q.take(bytes, p) {
 			continue
 		}
 		for taken := p; taken != q; taken = taken.parent {
@@ -79,11 +79,14 @@ func (p *Pool) Reserve(bytes int64) error {
 	return nil
 }
 
-func (p *Pool) take(bytes int64) bool {
+func (p *Pool) take(bytes int64, asker *Pool) bool {
 	used := p.used.Add(bytes)
 	if p.limit > 0 && used > p.limit && p.reclaim != nil {
 		p.reclaim(used - p.limit)
-		used = p.used.Load()
+		// The cache may have grown again by now, but it always gives way in the end.
+		if used = p.used.Load(); asker != p.cache {
+			used -= p.Cached()
+		}
 	}
 	if p.limit > 0 && used > p.limit {
 		p.used.Add(-bytes)
