@@ -10,7 +10,7 @@ LINTER_VERSION := 2.12.2
 SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
-.PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract answers postgres pgbouncer
+.PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract bench-serving soak fuzz answers postgres pgbouncer
 .PHONY: services demo dist test-clients clients bench-listing
 
 build:
@@ -73,6 +73,19 @@ bench-extract: build $(PYTHON)/mypy
 # make bench-listing ARGS='--postgres postgres://localhost/scratch'
 bench-listing: build clients $(PYTHON)/mypy
 	PYTHONPATH=test/lake $(PYTHON)/python bench/listing.py --tools $(TOOLS) $(ARGS)
+
+bench-serving: build clients $(PYTHON)/mypy
+	PYTHONPATH=test/lake $(PYTHON)/python bench/serving.py $$(go -C bench run . --prepare)/tables $(ARGS)
+
+soak:
+	go test ./test -v -run Soak -soak 10m -clients 200 -timeout 20m
+	go test ./test -race -run Soak -soak 1m -clients 200
+
+FUZZTIME ?= 10m
+fuzz:
+	go test ./server -run '^$$' -fuzz Messages -fuzztime $(FUZZTIME)
+	go test ./test -run '^$$' -fuzz SQL -fuzztime $(FUZZTIME)
+	go test ./internal/codec -run '^$$' -fuzz Decoders -fuzztime $(FUZZTIME)
 
 # TPC-H and TPC-DS through psql, on ursusd and on PostgreSQL.
 SCALE ?= 0.1

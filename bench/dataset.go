@@ -184,9 +184,13 @@ func (d dataset) queries(chosen []string, large bool) ([]query, error) {
 var spellingMark = regexp.MustCompile(`(?m)^-- (\w+):$`)
 
 // sections splits the suite's own file at its "-- name:" lines. It returns nil for a suite that has none.
-func (d dataset) sections() (queries []query) {
+func (d dataset) sections() []query {
 	text, _ := suites.ReadFile("suites/" + d.suite + ".sql")
-	for _, section := range strings.Split(string(text), "\n-- name: ")[1:] {
+	return sections(string(text))
+}
+
+func sections(text string) (queries []query) {
+	for _, section := range strings.Split(text, "\n-- name: ")[1:] {
 		name, body, _ := strings.Cut(section, "\n")
 		texts := spellingMark.Split(body, -1)
 		q := query{name, texts[0], map[string]string{}}

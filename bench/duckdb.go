@@ -71,7 +71,11 @@ func serveDuckDB(in io.Reader, out io.Writer) error {
 
 // measureDuckDB stops the clock once DuckDB holds the whole result, before Go reads any of it.
 func measureDuckDB(db *sql.DB, r request) measurement {
+	began := time.Now()
 	m := fetch(db, r.SQL)
+	if m.Milliseconds = milliseconds(began); r.Runs == 0 {
+		return m
+	}
 	var err error
 	m.Milliseconds, err = best(r.Runs, func() (float64, error) {
 		start := time.Now()

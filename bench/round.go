@@ -63,7 +63,7 @@ func runMode(o options, mode string, data dataset, queries []query) error {
 		defer peer.close()
 		peers = append(peers, peer)
 	}
-	r := report{options: o, out: os.Stdout, speedup: o.speedup && o.threads > 1}
+	r := report{options: o, out: os.Stdout, speedup: o.speedup && o.threads > 1 && o.runs > 0}
 	r.begin(mode, peers)
 	for _, q := range queries {
 		r.add(runQuery(q, o.runs, ours, peers, r.speedup))

@@ -88,8 +88,9 @@ func (u *ursusd) measureScaling(q query, runs int) (one, all float64, err error)
 }
 
 func (u *ursusd) measure(q query, runs int) (m measurement) {
+	start := time.Now()
 	results, err := u.conn.Exec(context.Background(), q.sql).ReadAll()
-	if err == nil {
+	if m.Milliseconds = milliseconds(start); err == nil && runs > 0 {
 		m.Milliseconds, err = best(runs, func() (float64, error) { return u.time(q, u.threads) })
 	}
 	if err != nil {

@@ -183,6 +183,9 @@ func (d *domain) pushLimit(original *plan.Limit) (plan.Node, []plan.Column) {
 		unsorted, order = sort.Input, sort.Keys
 	}
 	input, copies := d.push(unsorted)
+	if count := original.Count; count != nil && isConst(count) && !count.IsNull() && count.Value.Int == 0 {
+		return &plan.Limit{Input: input, Count: count}, copies // which runs nothing
+	}
 	number, rank := d.ids.Ranking("row_number"), d.ids.Ranking("rank")
 	window := &plan.Window{Input: input, Partition: plan.Refs(copies), Order: order, Calls: []plan.WindowCall{number}}
 	counted := number.Ref()

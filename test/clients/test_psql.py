@@ -83,3 +83,26 @@ def test_tab_completion(same, ursus, psql, typed, completed):
             process.kill()
     os.close(ours)
     os.close(theirs)
+
+
+def test_roles_and_privileges(same, psql):
+    script = r"""create role readers; create role "Ann B" login createdb connection limit 2
+            valid until '2040-01-01 00:00+00' in role readers;
+        comment on role readers is 'may read'; alter role readers set work_mem = '8MB';
+        create schema granted authorization "Ann B"; grant usage on schema granted to readers;
+        alter default privileges in schema granted grant select on tables to readers;
+        alter default privileges for role "Ann B" revoke execute on functions from public;
+        create table granted.t (id serial); create view granted.v as table granted.t;
+        grant insert, update on granted.t to "Ann B" with grant option;
+        revoke all on granted.v from readers, ursus; revoke temp on database ursus from public;
+        \du
+        \du+ readers
+        \drg
+        \drds
+        \dp granted.*
+        \ddp
+        \dn+ granted
+        \l ursus
+        drop owned by readers; drop owned by "Ann B"; drop role readers, "Ann B";"""
+    printed = same(lambda server: server.run(psql, "-X", "-v", "ON_ERROR_STOP=1", input=script))
+    assert "a*w*/ursus" in printed

@@ -14,12 +14,12 @@ BINARY = Path(__file__).resolve().parents[2] / "bin" / "ursusd"
 
 
 class Server:
-    def __init__(self, data: Path, state: Path) -> None:
+    def __init__(self, data: Path, state: Path, *flags: str, binary: Path = BINARY) -> None:
         """Serves a folder, or the catalogs of a config file."""
         source = "--config" if data.is_file() else "--data"
         password = secrets.token_hex()
         self.process = subprocess.Popen(
-            [BINARY, source, data, "--state", state, "--listen", "127.0.0.1:0"],
+            [binary, source, data, "--state", state, "--listen", "127.0.0.1:0", *flags],
             env=os.environ | {"URSUS_PASSWORD": password},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
