@@ -88,7 +88,8 @@ def dbt(lineitem: Path, scratch: Path, models: int = 8) -> None:
     for n in range(models):
         (scratch / f"models/m{n}.sql").write_text(
             "{{ config(materialized='table') }} select r, count(*) from (select rank() over"
-            f" (partition by l_partkey order by l_comment) + {n} r from public.lineitem) s group by r"
+            f" (partition by l_partkey order by l_comment) + {n} r from public.lineitem) s"
+            " group by r"
         )
     for threads in 1, 4:
         root = Path(tempfile.mkdtemp(dir=scratch))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/server"
 	"github.com/ursusd/ursusd/server/session"
 	"github.com/ursusd/ursusd/test/ursus"
@@ -87,10 +90,37 @@ func TestLimitsOfOneConnection(t *testing.T) {
 			return "create temp table t as select " + strings.Join(columns, ", ") + "; drop table t"
 		}},
 		{1664, "54011", func(n int) string { return "select 1" + strings.Repeat(", 1", n-1) }},
+		{4196, "54001", func(n int) string { return "select 1" + strings.Repeat(" + 1", n) }},
+		{10_000, "54001", func(n int) string {
+			return fmt.Sprintf("select (repeat('[', %d) || 1 || repeat(']', %[1]d))::jsonb is null", n)
+		}},
+		{4096, "54001", func(n int) string { return "select 1 group by grouping sets (()" + strings.Repeat(", ()", n-1) + ")" }},
 		{100, "54023", func(n int) string { return "select concat(1" + strings.Repeat(", 1", n-1) + ")" }},
 	} {
 		check(t, run(t, conn, edge.sql(edge.limit)))
 		wantCode(t, run(t, conn, edge.sql(edge.limit+1)), edge.code)
+	}
+}
+
+func TestLimitOnRecords(t *testing.T) {
+	defer func(was int) { nested.MaxSize = was }(nested.MaxSize)
+	nested.MaxSize = 4 << 20
+	dir := t.TempDir()
+	s := ursus.Serve(t, dir, nil)
+	conn := connect(t, s.URL)
+	check(t, run(t, conn, "create temp table t (a text)"))
+	// The limit is looked at whenever the buffer doubles.
+	for size, code := range map[int]string{4<<20 - 10: "", 16 << 20: "54000"} {
+		name, text := fmt.Sprint(size, ".csv"), "a\n"+strings.Repeat("x", size)+"\n"
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		_, copyErr := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(text), "copy t from stdin csv")
+		for _, err := range []error{copyErr, run(t, conn, "select count(*) from read_csv('"+name+"')")} {
+			if code == "" {
+				check(t, err)
+			} else {
+				wantCode(t, err, code)
+			}
+		}
 	}
 }
 

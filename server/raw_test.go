@@ -188,6 +188,9 @@ func TestMalformedMessages(t *testing.T) {
 	}{
 		{"empty CopyFail", true, message("f", "") + terminate, "E:08P01 Z:I"},
 		{"huge Query", true, "Q" + int32s(512<<20), "E:08P01"},
+		{"Query just too long", true, "Q" + int32s(16<<20+5), "E:08P01"},
+		{"Bind just too long", true, "B" + int32s(256<<20+5), "E:08P01"},
+		{"start-up packet just too long", false, int32s(10_000 + 5), "E:08P01"},
 		{"negative length", true, "Q" + int32s(-1), "E:08P01"},
 		{"unknown type", true, "?", "E:08P01"},
 		{"bad format code", true, parse("", "select 1") + message("B", "\x00\x00"+int32s(0)+int16s(1)+int16s(2)) + syncMessage + terminate, "1 E:22023 Z:I"},

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -27,6 +28,44 @@ func TestColumnsAgreeWithValues(t *testing.T) {
 				t.Fatalf("%q as %s: row %d, %v; want %v", text, typ, bad, err, wantErr)
 			} else if err == nil && (!out.IsNull(0) || Format(typ, out.Value(typ.Class(), 1), nil) != Format(typ, want, nil)) {
 				t.Fatalf("%q as %s: %v, want %v", text, typ, out.Value(typ.Class(), 1), want)
+			}
+		}
+	}
+}
+
+func TestSpellerAgreesWithItsEncoder(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, typ := range []types.Type{types.Int4, types.NumericOf(6, 2), types.Numeric, types.Text} {
+		decode, encode := TextColumnDecoder(typ, nil), TextEncoder(typ, nil)
+		speller, base := Speller{Encode: encode, Null: []byte("NULL")}, 0
+		for range 300 {
+			// Batches whose values overlap, or do not, and whose scales differ.
+			var in Inputs
+			base += random.IntN(3) * (random.IntN(60) - 30)
+			fraction := []string{"", "", ".5", ".50"}[random.IntN(4)]
+			for range 1 + random.IntN(200) {
+				text := fmt.Sprint(base + random.IntN(20))
+				if !typ.Is(types.Int4) {
+					text += fraction
+				}
+				in.Spans = append(in.Spans, []Span{NullSpan, {uint32(len(in.Data)), uint32(len(in.Data) + len(text))}}[min(1, random.IntN(9))])
+				in.Data += text
+			}
+			v := new(vector.Vector)
+			if _, err := decode(v, &in); err != nil {
+				t.Fatal(err)
+			} else if v.Layout.IsInt() {
+				v.Shrink()
+			}
+			speller.Take(v)
+			for row := range v.Len() {
+				want := "NULL"
+				if !v.IsNull(row) {
+					want = Format(typ, v.Value(typ.Class(), row), nil)
+				}
+				if got := string(speller.Append([]byte("x"), row)); got != "x"+want {
+					t.Fatalf("%s: got %s, want x%s", typ, got, want)
+				}
 			}
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"io"
 
+	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/pgerr"
 )
 
 // maxRecord bounds the memory that input with no end of record can take.
-const maxRecord = 256 << 20
+func maxRecord() int { return min(256<<20, nested.MaxSize) }
 
 // block is whole records. Each has its end in data, and the line that it ends on.
 type block struct {
@@ -85,8 +86,8 @@ func (s *splitter) skipBinaryHeader() error {
 // next returns at least one record, or nil after the last.
 func (s *splitter) next() (*block, error) {
 	for size := s.blockSize; !s.done; size = 2 * len(s.rest) {
-		if size > 2*maxRecord {
-			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a row of COPY data is longer than %d MB", maxRecord>>20)
+		if size > 2*maxRecord() {
+			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a row of COPY data is longer than %d MB", maxRecord()>>20)
 		} else if err := s.read(size); err != nil {
 			return nil, err
 		} else if b := s.cut(); len(b.ends) > 0 {

@@ -162,7 +162,7 @@ func CheckText(text []byte) error {
 }
 
 // maxRecord bounds the memory that text with no end of record can take.
-const maxRecord = 256 << 20
+func maxRecord() int { return min(256<<20, nested.MaxSize) }
 
 // cutter reads a stream as blocks. The same text and size always give the same blocks.
 type cutter struct {
@@ -196,8 +196,8 @@ func (in Input) cutter(survey *Survey, size int) (*cutter, error) {
 func (c *cutter) next(buffer []byte) (text []byte, err error) {
 	text, length := append(buffer[:0], c.rest...), 0
 	for size := len(text) + c.size; length == 0; size *= 2 {
-		if len(text) > maxRecord {
-			return nil, c.Locate(&Fault{Report: pgerr.New(pgerr.ProgramLimitExceeded, "the record is longer than %d MB", maxRecord>>20).
+		if len(text) > maxRecord() {
+			return nil, c.Locate(&Fault{Report: pgerr.New(pgerr.ProgramLimitExceeded, "the record is longer than %d MB", maxRecord()>>20).
 				WithHint("A quote may have been left open.")}, c.offset)
 		} else if c.stream.direct {
 			size = min(size, int(c.Size()-c.offset)+1)
