@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/planner/plan"
 )
 
@@ -32,6 +33,9 @@ func groupByInput(calls []plan.AggregateCall) (groups [][]plan.AggregateCall) {
 	for _, call := range calls {
 		if call.Fn.Name == "min" || call.Fn.Name == "max" {
 			call.Distinct, call.OrderBy = false, nil
+		}
+		if call.Fn.Unsorted != nil && !call.OrderBy[0].Descending && call.OrderBy[0].Expr.Type.Class() <= types.ClassFloat {
+			call.Fn, call.OrderBy = call.Fn.Unsorted, nil
 		}
 		if call.Distinct && call.Fn.OrderSensitive {
 			// PostgreSQL finds duplicates by sorting, and queries rely on the order that results.

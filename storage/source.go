@@ -6,6 +6,7 @@ package storage
 
 import (
 	"context"
+	"time"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
@@ -120,6 +121,8 @@ type Request struct {
 	Wanted []uint32
 	// Scratch may be used to hold the result.
 	Scratch *vector.Vector
+	// Worked, unless zero, says that the reader will hash or examine the column's text, and is when it began.
+	Worked time.Time
 	// NoCache bypasses the column cache.
 	NoCache bool
 }

@@ -15,6 +15,7 @@ package vexec
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/ursusd/ursusd/internal/fn"
@@ -80,6 +81,8 @@ func (e *Engine) Start(ctx context.Context, root plan.Node, o Options) *Cursor {
 		Options: o, engine: e, ctx: ctx, started: time.Now(),
 		pool: e.pool.Child("the statement", o.MemoryLimit),
 	}
+	x.Env = new(*o.Env)
+	x.Env.Memo, x.worked = new(sync.Map), workedColumns(root)
 	x.admission.asking, x.toScan = make(chan struct{}, 1), rowsToScan(root)
 	x.crew.offers = make(chan func(), o.Threads)
 	rows := x.exchangeEncoded(ctx, x.account(nil, "the result"), o.NewEncoder, func() *stream { return x.compileExactly(root, root.Columns(), nil) })

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -27,6 +28,7 @@ type execution struct {
 	admission admission
 	toScan    int64
 	scanned   atomic.Int64
+	worked    expr.ColumnSet
 
 	joinFilters sync.Map // plan.FilterSource.ID to *keys.Filter
 

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/keys"
@@ -26,6 +27,7 @@ type scanSource struct {
 	morsels  []scanMorsel
 	rows     int64 // of the table
 	uncached bool
+	bar      *scanBar // or nil
 }
 
 type scanMorsel struct {
@@ -134,6 +136,7 @@ type scanner struct {
 	// columns holds the fields of the morsel's segment that have been read.
 	columns, scratch []*vector.Vector
 	passing          vector.Bitmap // over the morsel
+	contending       vector.Bitmap
 	wanted           vector.Selection
 
 	slices  []vector.Vector
@@ -179,7 +182,11 @@ func (r *scanner) scan(m scanMorsel, next push) error {
 		clear(r.columns)
 	}
 	r.morsel = m
-	if err := r.markLive(); err != nil {
+	if r.bar.excludes(m.segment) {
+		return nil
+	} else if err := r.markLive(); err != nil {
+		return err
+	} else if err := r.applyBar(); err != nil {
 		return err
 	}
 	if err := r.filter(); err != nil || !r.passing.Any() {
@@ -220,6 +227,9 @@ func (r *scanner) read(fields []int) (err error) {
 		if r.uncached {
 			r.scratch[field] = decodeBuffers.Get().(*vector.Vector)
 			request.Scratch = r.scratch[field]
+		}
+		if request.Worked = (time.Time{}); r.x.worked.Has(r.Fields[field].ID) {
+			request.Worked = r.x.started
 		}
 		if r.columns[field], err = r.morsel.segment.Read(field, request); err != nil {
 			return err

@@ -51,6 +51,7 @@ type sortSource struct {
 	// rows that agree in that many leading keys. withTies wants their peers too.
 	top, partitionKeys int
 	withTies           bool
+	bar                *scanBar // or nil
 	// extraPerRow is the memory that the operator needs beyond sorting.
 	extraPerRow int64
 
@@ -67,6 +68,9 @@ func (x *execution) compileSort(n *plan.Sort, need needs, ctes *cteScope) *strea
 	exprs := computed(refs(columns))
 	s := &sortSource{x: x, account: x.account(n, "sort"), width: len(columns), by: exprs.addOrdering(n.Keys), top: int(n.Top)}
 	s.input, s.classes = x.compileComputed(n.Input, exprs, nil, ctes), classesOf(exprs)
+	if s.top > 0 && len(n.Keys) > 0 {
+		s.bar = linkBar(n.Input, n.Keys[0], s.input)
+	}
 	return newStream(columns, s.account, s)
 }
 

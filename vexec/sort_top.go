@@ -137,6 +137,9 @@ func (t *localTop) prune() error {
 		return nil
 	}
 	t.picked.Gather(t.kept, bars)
+	if first := t.picked.Columns[t.by.positions[0]]; t.sortSource.bar != nil && !first.IsNull(0) {
+		t.sortSource.bar.raise(first.Int(0))
+	}
 	partitions, err := t.partitionsOf(t.picked)
 	for i, partition := range partitions {
 		t.bars[partition] = bars[i] + 1

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"github.com/ursusd/ursusd/internal/expr"
-	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -17,11 +16,8 @@ type perEntry struct {
 	value     value
 	condition condition
 
-	meter vector.DictMeter
-	// entries has the result for each entry. It is nil if some entry, which
-	// perhaps no row has, raised an error.
-	entries *vector.Vector
-	passing *simd.Set // the entries for which a boolean result is true
+	meter   vector.DictMeter
+	entries entryResults
 	// strict says that NULL gives NULL. It is found out by trying.
 	strict, tried bool
 
@@ -46,7 +42,7 @@ func (s *scope) perEntry(e *expr.Expr) *perEntry {
 		return nil
 	}
 	return &perEntry{
-		position: s.position(only), expr: e, input: vector.Batch{Columns: make([]*vector.Vector, 1)},
+		position: s.position(only), expr: e, meter: vector.DictMeter{Shared: true}, input: vector.Batch{Columns: make([]*vector.Vector, 1)},
 		scope: &scope{layout: Layout{only.Column: 0}, env: s.env, flat: true, made: s.made},
 	}
 }
@@ -78,13 +74,9 @@ func (p *perEntry) ready(v *vector.Vector) bool {
 	}
 	worthwhile, first := p.meter.Observe(v)
 	if first {
-		p.entries, p.passing = nil, nil
-		if result, err := p.compute(v.Dict); err == nil {
-			p.entries = new(vector.Vector)
-			p.entries.Append(result.Flat(&p.codes))
-		}
+		p.entries = p.overEntries(v.Dict)
 	}
-	return worthwhile && p.entries != nil
+	return worthwhile && p.entries.values != nil
 }
 
 func (p *perEntry) eval(b *vector.Batch) (*vector.Vector, error) {
@@ -96,11 +88,11 @@ func (p *perEntry) eval(b *vector.Batch) (*vector.Vector, error) {
 }
 
 func (p *perEntry) lookUp(v *vector.Vector) *vector.Vector {
-	if p.entries.Layout == vector.Bytes && p.entries.Nulls == nil {
+	if p.entries.values.Layout == vector.Bytes && p.entries.values.Nulls == nil {
 		p.out.Alias(v)
-		p.out.SetDict(p.entries)
+		p.out.SetDict(p.entries.values)
 	} else {
-		p.out.Gather(p.entries, vector.Data[uint32](v.As(vector.Int32, &p.codes)))
+		p.out.Gather(p.entries.values, vector.Data[uint32](v.As(vector.Int32, &p.codes)))
 		p.out.AddNulls(v.Nulls)
 	}
 	return &p.out
@@ -114,14 +106,11 @@ func (p *perEntry) test(b *vector.Batch, active vector.Bitmap) (trues, nulls vec
 			p.condition = p.scope.condition(p.expr)
 		}
 		return p.condition.test(p.batchOf(v), active)
-	case p.entries.Nulls != nil:
+	case p.entries.values.Nulls != nil:
 		p.trues = p.lookUp(v).Trues(p.trues)
 		return p.trues, p.out.Nulls, nil
-	case p.passing == nil:
-		p.passing = simd.NewSet(0, int64(p.entries.Len()-1))
-		copy(p.passing.Words, p.entries.Trues(p.trues))
 	}
-	p.trues = v.Member(p.trues, p.passing)
+	p.trues = v.Member(p.trues, p.entries.passing())
 	p.trues.AndNot(v.Nulls)
 	return p.trues, v.Nulls, nil
 }

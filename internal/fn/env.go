@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"sync"
 	"time"
 
 	"github.com/ursusd/ursusd/internal/types"
@@ -22,6 +23,8 @@ type Env struct {
 	BackendPID       int32
 	// Done is closed when the statement is cancelled. It may be nil.
 	Done <-chan struct{}
+	// Memo, if not nil, holds what the threads of one execution work out together.
+	Memo *sync.Map
 	// Settings is nil outside a connection.
 	Settings Settings
 	// Relations is nil outside a statement.

@@ -98,7 +98,9 @@ type Aggregate struct {
 	// ORDER BY, by which its rows arrive sorted.
 	WithinGroup bool
 	Direct      int
-	New         func(Site) Accumulator
+	// Unsorted, if set, gives the same result from rows in any order, where the order asked for is ascending and of integers or floats.
+	Unsorted *Aggregate
+	New      func(Site) Accumulator
 }
 
 // Accumulator holds an aggregate's state for many groups, numbered from 0. It

@@ -50,7 +50,11 @@ func (f *Finder) Find(columns []*vector.Vector, n int) ([]uint32, bool) {
 	t := f.table
 	f.columns, f.mask = append(f.columns[:0], columns...), f.mask.Filled(n)
 	for i, strings := range f.strings {
-		if strings != nil {
+		if in := t.interners[i]; in != nil && in.adopted {
+			if f.columns[i] = in.ownCodes(&f.translators[i].out, columns[i]); f.columns[i] == nil {
+				return nil, false
+			}
+		} else if strings != nil {
 			// An unknown string becomes -1, which no stored key has.
 			f.columns[i], _ = f.translators[i].translate(columns[i], func(flat []*vector.Vector, n int) ([]uint32, error) {
 				ids, _ := strings.Find(flat, n)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
@@ -43,15 +44,14 @@ type Index struct {
 	// word's rank among them, which ranks gives for every 64th word.
 	present *simd.Set
 	ranks   []uint32
-	// hashes, if set, has each row's hash. The bucket is then the hash's top
-	// bits, and tags has a bit for each hash in the bucket.
-	hashes []uint64
-	tags   []uint8
-	shift  uint
+	// hashed, if set, has a bucket for each distinct hash, in place of heads.
+	hashed *hashBuckets
 
 	// heads and next hold rows plus 1, with 0 for none.
 	heads, next []uint32
-	unique      bool
+	// used counts the buckets that have rows.
+	used   int
+	unique bool
 }
 
 // How sparse packed words may be for each kind of bucket.
@@ -70,7 +70,11 @@ const noBucket = ^uint32(0)
 const IndexBytesPerRow = 40
 
 func (x *Index) size() int64 {
-	return int64(4*len(x.heads) + 4*len(x.next) + 8*len(x.hashes) + len(x.tags) + 12*len(x.ranks))
+	size := 4*len(x.heads) + 4*len(x.next) + 12*len(x.ranks)
+	if x.hashed != nil {
+		size += slotBytes * len(x.hashed.slots)
+	}
+	return int64(size)
 }
 
 // NewIndex indexes columns, which must never change again, on up to the given number of threads.
@@ -95,18 +99,33 @@ func NewIndex(keys []Key, columns []*vector.Vector, rows int, pool *memory.Pool,
 	if err := overRows(func(from, to int) { x.fillWords(words, buckets, from, to) }); err != nil {
 		return nil, err
 	}
-	x.allocateBuckets(words, buckets)
+	x.next = memory.Slice[uint32](rows)
+	used := make([]int, min(max(tasks, 1), threads, maxChainTasks))
+	if x.isHashed() {
+		x.hashed = &hashBuckets{partBits: uint(bits.Len(uint(len(used) - 1)))}
+		used = make([]int, 1<<x.hashed.partBits)
+	} else {
+		x.allocateBuckets(words, buckets)
+	}
 	if err := overRows(func(from, to int) { x.fillBuckets(words[from:to], buckets[from:to]) }); err != nil {
 		return nil, err
 	}
-
-	x.next = memory.Slice[uint32](rows)
-	chained := make([]bool, min(max(tasks, 1), threads, maxChainTasks))
-	err := parallel(len(chained), func(i int) error {
-		chained[i] = x.chain(buckets, len(x.heads)*i/len(chained), len(x.heads)*(i+1)/len(chained))
+	if x.hashed != nil {
+		x.hashed.allocate(buckets)
+	}
+	err := parallel(len(used), func(i int) error {
+		if x.hashed == nil {
+			used[i] = x.chain(buckets, len(x.heads)*i/len(used), len(x.heads)*(i+1)/len(used))
+		} else if used[i] = x.hashed.fill(i, words, buckets, x.next); used[i] < 0 {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "the keys of a join have too many hashes in common")
+		}
 		return nil
 	})
-	x.unique = !slices.Contains(chained, true)
+	for _, n := range used {
+		x.used += n
+	}
+	_, longest := simd.MinMax(simd.Cast[int32](x.next))
+	x.unique = rows == 0 || longest == 0
 	return x, err
 }
 
@@ -161,10 +180,6 @@ func (x *Index) fillWords(words []uint64, buckets []uint32, from, to int) {
 
 func (x *Index) allocateBuckets(words []uint64, buckets []uint32) {
 	switch {
-	case x.isHashed():
-		log2 := bits.Len(uint(x.rows + x.rows/2 + 1))
-		x.hashes, x.shift, x.tags = words, uint(64-log2), memory.Slice[uint8](1<<log2)
-		x.heads = memory.Slice[uint32](1 << log2)
 	case x.spanWithin(denseSlots, denseSlotsPerRow):
 		x.heads = memory.Slice[uint32](int(x.packing.span))
 	default:
@@ -188,43 +203,33 @@ func (x *Index) rank(word uint64) uint32 {
 	return x.ranks[word>>6] + uint32(bits.OnesCount64(x.present.Words[word>>6]&(1<<(word&63)-1)))
 }
 
-func tag(hash uint64) uint8 { return 1 << (hash >> 16 & 7) }
-
 func (x *Index) fillBuckets(words []uint64, buckets []uint32) {
-	if x.present != nil {
+	switch {
+	case x.present != nil:
 		for i, word := range words {
 			buckets[i] |= x.rank(word)
 		}
-		return
-	}
-	for i, word := range words {
-		buckets[i] |= uint32(word >> (x.shift & 63))
+	case x.hashed != nil:
+		for i, word := range words {
+			buckets[i] |= x.hashed.part(word)
+		}
+	default:
+		for i, word := range words {
+			buckets[i] |= uint32(word)
+		}
 	}
 }
 
-// chain links the rows of buckets [from, to), and reports whether any has two.
+// chain links the rows of buckets [from, to), and counts the buckets that have any.
 // Threads own disjoint buckets, so they need no atomics and the order is fixed.
-func (x *Index) chain(buckets []uint32, from, to int) bool {
-	const window = 4096
-	var mask vector.Bitmap
-	var rows []uint32
-	var earlier uint32
+func (x *Index) chain(buckets []uint32, from, to int) (used int) {
 	heads, next := x.heads, x.next
-	for end := len(buckets); end > 0 && from < to; end -= window {
-		start := max(0, end-window)
-		mask = vector.Sized(mask, vector.Words(end-start))
-		simd.Between(mask, simd.Cast[int32](buckets[start:end]), int32(from), int32(to-1))
-		rows = simd.Positions(rows, mask, uint32(start))
+	for rows := range backwardBetween(buckets, from, to) {
 		for _, row := range slices.Backward(rows) {
 			head := &heads[buckets[row]]
+			used += int(vector.Bit(*head == 0))
 			next[row], *head = *head, row+1
-			earlier |= next[row]
-		}
-		if x.hashes != nil {
-			for _, row := range rows {
-				x.tags[buckets[row]] |= tag(x.hashes[row])
-			}
 		}
 	}
-	return earlier != 0
+	return used
 }

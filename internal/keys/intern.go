@@ -15,6 +15,9 @@ type interner struct {
 	strings *Table
 	// dict shows the strings as they were when it was last asked for. They are only ever added to.
 	dict *vector.Vector
+	// adopted says that dict is a column's own, whose codes serve as they are. Strings is then empty.
+	adopted bool
+	codes   vector.Vector
 	translator
 }
 
@@ -22,7 +25,33 @@ func newInterner(pool *memory.Pool) *interner {
 	return &interner{strings: NewTable([]types.Class{types.ClassBytes}, pool)}
 }
 
+func canIntern(v *vector.Vector) bool {
+	return v.Dict != nil && (v.Dict.Len() <= maxInterned || v.Dict.Unique)
+}
+
+// ownCodes returns nil unless v has the adopted dictionary.
+func (in *interner) ownCodes(scratch, v *vector.Vector) *vector.Vector {
+	if !in.adopted || v.Dict != in.dict {
+		return nil
+	}
+	scratch.Alias(v)
+	scratch.Dict = nil
+	return scratch
+}
+
 func (in *interner) number(v *vector.Vector) (*vector.Vector, error) {
+	if !in.adopted && in.strings.Len() == 0 && v.Dict != nil && v.Dict.Unique {
+		in.dict, in.adopted = v.Dict, true
+	}
+	if codes := in.ownCodes(&in.codes, v); codes != nil {
+		return codes, nil
+	} else if in.adopted {
+		// Its strings are distinct, so each gets the number that it had.
+		if _, err := inChunks(in.dict, in.strings.Insert); err != nil {
+			return nil, err
+		}
+		in.dict, in.adopted = nil, false
+	}
 	out, err := in.translate(v, in.strings.Insert)
 	if err == nil {
 		out.Min, out.Max = 0, int64(in.strings.Len()-1)
@@ -31,7 +60,7 @@ func (in *interner) number(v *vector.Vector) (*vector.Vector, error) {
 }
 
 func (in *interner) dictionary() *vector.Vector {
-	if in.dict == nil || in.dict.Len() != in.strings.Len() {
+	if in.dict == nil || !in.adopted && in.dict.Len() != in.strings.Len() {
 		in.dict = new(vector.Vector)
 		in.dict.Alias(in.strings.stored.Columns[0])
 	}
@@ -52,7 +81,22 @@ type translation struct {
 // keptDictionaries is how many a translator remembers.
 const keptDictionaries = 16
 
-func (t *translator) translate(v *vector.Vector, lookUp func([]*vector.Vector, int) ([]uint32, error)) (*vector.Vector, error) {
+// lookUp returns a number for each of n strings, valid until its next call.
+type lookUp func(flat []*vector.Vector, n int) ([]uint32, error)
+
+func inChunks(strings *vector.Vector, find lookUp) (all []uint32, err error) {
+	all = make([]uint32, strings.Len())
+	chunks([]*vector.Vector{strings}, 0, len(all), func(part []*vector.Vector, from, n int) {
+		var numbers []uint32
+		if err == nil {
+			numbers, err = find(part, n)
+		}
+		copy(all[from:], numbers)
+	})
+	return all, err
+}
+
+func (t *translator) translate(v *vector.Vector, find lookUp) (*vector.Vector, error) {
 	known := t.known[v.Dict]
 	if known == nil {
 		if len(t.known) == 0 || len(t.known) == keptDictionaries {
@@ -63,11 +107,11 @@ func (t *translator) translate(v *vector.Vector, lookUp func([]*vector.Vector, i
 	}
 	worthwhile, first := known.meter.Observe(v)
 	if first {
-		numbers, err := lookUp([]*vector.Vector{v.Dict}, v.Dict.Len())
+		numbers, err := inChunks(v.Dict, find)
 		if err != nil {
 			return nil, err
 		}
-		known.numbers = append(known.numbers, numbers...)
+		known.numbers = numbers
 	}
 	t.out.Reset(vector.Int32, v.Len())
 	if t.out.Nulls = v.Nulls; worthwhile {
@@ -76,7 +120,7 @@ func (t *translator) translate(v *vector.Vector, lookUp func([]*vector.Vector, i
 	}
 	t.flat.Alias(v.Flat(&t.own))
 	t.flat.Nulls = nil
-	numbers, err := lookUp([]*vector.Vector{&t.flat}, v.Len())
+	numbers, err := find([]*vector.Vector{&t.flat}, v.Len())
 	copy(vector.Data[uint32](&t.out), numbers)
 	return &t.out, err
 }

@@ -18,6 +18,12 @@ type Prober struct {
 	mask, within vector.Bitmap
 	hasher       Hasher
 	verifier     verifier
+	search       search
+	// byEntry finds the strings of a dictionary. confirmed says that it has found this batch's, so that no candidate is false.
+	byEntry   translator
+	entries   *Prober
+	confirmed bool
+	touched   uint32
 }
 
 // NewProber returns a prober of x.
@@ -26,18 +32,20 @@ func (x *Index) NewProber() *Prober { return &Prober{index: x} }
 // Start begins a batch of n rows.
 func (p *Prober) Start(columns []*vector.Vector, n int) {
 	x := p.index
-	p.columns, p.done = columns, 0
-	p.words = x.rowWords(p.words, &p.hasher, columns, n)
+	p.columns, p.done, p.confirmed = columns, 0, x.packing != nil
 	p.rows = simd.Positions(p.rows, p.eligible(n), 0)
 	p.cursors = vector.Sized(p.cursors, len(p.rows))
+	if len(columns) == 1 && columns[0].Dict != nil && x.unique && (columns[0].Nulls == nil || !x.keys[0].NullsMatch) {
+		p.startByEntry(columns[0])
+		return
+	}
+	p.words = x.rowWords(p.words, &p.hasher, columns, n)
 
 	words, heads := p.words, x.heads
 	switch {
-	case x.hashes != nil:
-		p.keepTagged()
-		for i, row := range p.rows {
-			p.cursors[i] = heads[words[row]>>(x.shift&63)]
-		}
+	case x.hashed != nil:
+		x.hashed.lookUp(p.cursors, words, p.rows, &p.search)
+		p.keepFound()
 	case x.present != nil:
 		p.keepPresent()
 		for i, row := range p.rows {
@@ -71,14 +79,33 @@ func (p *Prober) eligible(n int) vector.Bitmap {
 	return p.mask
 }
 
-func (p *Prober) keepTagged() {
-	rows, words, tags, shift, kept := p.rows, p.words, p.index.tags, p.index.shift&63, 0
-	for _, row := range rows {
-		hash := words[row]
-		rows[kept] = row
-		kept += int(vector.Bit(tags[hash>>shift]&tag(hash) != 0))
+// startByEntry looks each string of a dictionary up once, if that pays.
+func (p *Prober) startByEntry(column *vector.Vector) {
+	if p.entries == nil {
+		p.entries = p.index.NewProber()
 	}
-	p.rows = rows[:kept]
+	firsts, _ := p.byEntry.translate(column, func(flat []*vector.Vector, n int) ([]uint32, error) {
+		p.entries.Start(flat, n)
+		p.build = p.entries.First(p.build, n)
+		return p.build, nil
+	})
+	found := vector.Data[uint32](firsts)
+	for i, row := range p.rows {
+		p.cursors[i] = found[row] + 1
+	}
+	p.confirmed = true
+	p.keepFound()
+}
+
+// keepFound drops the rows that have no candidate.
+func (p *Prober) keepFound() {
+	rows, cursors, kept := p.rows, p.cursors, 0
+	for i, row := range rows {
+		cursor := cursors[i]
+		rows[kept], cursors[kept] = row, cursor
+		kept += int(vector.Bit(cursor != 0))
+	}
+	p.rows, p.cursors = rows[:kept], cursors[:kept]
 }
 
 func (p *Prober) keepPresent() {
@@ -169,11 +196,7 @@ func (x *Index) MeanChain() int {
 	if x.unique {
 		return 1
 	}
-	used := uint64(0)
-	for _, head := range x.heads {
-		used += vector.Bit(head != 0)
-	}
-	return x.rows / int(used)
+	return x.rows / x.used
 }
 
 // advance moves each probe row past one candidate, and drops those that are marked as settled.
@@ -197,6 +220,11 @@ func (p *Prober) Skip(settled vector.Bitmap) {
 func (p *Prober) walkChains(limit int) (probe, build []uint32) {
 	p.probe, p.build = vector.Sized(p.probe, limit), vector.Sized(p.build, limit)
 	probe, build, next, n := p.probe, p.build, p.index.next, 0
+	if p.done == 0 && len(next) > 4*cachedSlots {
+		for _, cursor := range p.cursors {
+			p.touched += next[cursor-1] // so that the cache misses overlap
+		}
+	}
 	for ; p.done < len(p.rows); p.done++ {
 		row := p.rows[p.done]
 		for cursor := p.cursors[p.done]; cursor != 0; cursor = next[cursor-1] {
@@ -211,23 +239,12 @@ func (p *Prober) walkChains(limit int) (probe, build []uint32) {
 	return probe[:n], build[:n]
 }
 
-// confirm drops, in place, the candidates that only share a bucket or a hash.
+// confirm drops, in place, the candidates that only share a hash.
 func (p *Prober) confirm(probe, build []uint32) (_, _ []uint32) {
-	x := p.index
-	if x.hashes == nil {
+	if p.confirmed || len(probe) == 0 {
 		return probe, build
 	}
-	kept := 0
-	for i, row := range probe {
-		candidate := build[i]
-		probe[kept], build[kept] = row, candidate
-		kept += int(vector.Bit(x.hashes[candidate] == p.words[row]))
-	}
-	probe, build = probe[:kept], build[:kept]
-	if x.packing != nil || kept == 0 {
-		return probe, build
-	}
-	return KeepPairs(probe, build, p.verifier.confirm(p.columns, probe, x.columns, build))
+	return KeepPairs(probe, build, p.verifier.confirm(p.columns, probe, p.index.columns, build))
 }
 
 // KeepPairs drops, in place, the pairs of rows whose bit in mask is not set.

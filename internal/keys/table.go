@@ -112,7 +112,7 @@ func (t *Table) account(index int64) error { return t.memory.Resize(t.stored.Siz
 // intern sets t.columns to columns, with numbers for the strings of those that began with a dictionary.
 func (t *Table) intern(columns []*vector.Vector) (err error) {
 	for i, column := range columns {
-		if t.Len() == 0 && t.interners[i] == nil && column.Dict != nil && column.Dict.Len() <= maxInterned {
+		if t.Len() == 0 && t.interners[i] == nil && canIntern(column) {
 			t.interners[i], t.classes[i] = newInterner(t.memory.Pool), types.ClassInt
 		}
 		if in := t.interners[i]; in != nil {
@@ -164,6 +164,8 @@ func (t *Table) insertAscending() bool {
 const (
 	smallArray       = 1 << 18
 	arraySlotsPerKey = 16
+	// earlyArray is the largest that is made for keys which only promise to fill it.
+	earlyArray = 1 << 22
 )
 
 // adapt makes the index fit n more rows, rebuilding it if the mode or the packing must change.
@@ -174,7 +176,7 @@ func (t *Table) adapt(n int) error {
 			want, stale = packed, changed
 		}
 	}
-	if want == packed && t.packing.span <= uint64(max(min(smallArray, 256*n), arraySlotsPerKey*t.Len())) ||
+	if want == packed && t.packing.span <= uint64(max(min(smallArray, 256*n), arraySlotsPerKey*t.Len(), min(earlyArray, 256*t.Len()))) ||
 		want == packed && t.mode == direct && !stale {
 		want = direct
 	}

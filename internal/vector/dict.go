@@ -5,9 +5,15 @@ func (v *Vector) SetDict(dict *Vector) {
 	v.Dict, v.Min, v.Max = dict, 0, int64(dict.n-1)
 }
 
+// IsLargeDict reports whether v is a dictionary that serves much more than a morsel.
+func (v *Vector) IsLargeDict() bool { return v.Unique && v.n > 1<<14 }
+
 // DictMeter decides when to do some work once for each entry of a dictionary,
 // instead of once for each row: when the rows seen have cost a good part of that.
 type DictMeter struct {
+	// Shared says that threads share the work on a large dictionary, which then pays sooner.
+	Shared bool
+
 	dict *Vector
 	rows int
 }
@@ -19,11 +25,14 @@ func (m *DictMeter) Observe(v *Vector) (worthwhile, first bool) {
 		return false, false
 	}
 	if v.Dict != m.dict {
-		*m = DictMeter{dict: v.Dict}
+		m.dict, m.rows = v.Dict, 0
 	}
 	before := m.rows
 	m.rows += v.n
 	threshold := v.Dict.n/2 + 1
+	if m.Shared && v.Dict.IsLargeDict() {
+		threshold = v.Dict.n / 8
+	}
 	return m.rows >= threshold, m.rows >= threshold && before < threshold
 }
 

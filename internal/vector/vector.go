@@ -102,6 +102,8 @@ type Vector struct {
 	// Dict, when set, holds the strings that the slots index. It has no NULLs
 	// and may repeat a string.
 	Dict *Vector
+	// Unique says of a dictionary that it repeats none.
+	Unique bool
 
 	n     int
 	data  unsafe.Pointer
@@ -132,7 +134,7 @@ func (v *Vector) Raw() []byte { return unsafe.Slice((*byte)(v.data), v.n*v.Layou
 // bits, so the caller must set every one, those of NULLs included.
 func (v *Vector) Reset(layout Layout, n int) {
 	v.Layout, v.n = layout, n
-	v.Const, v.Scale, v.Shown, v.Nulls, v.Dict = false, 0, nil, nil, nil
+	v.Const, v.Unique, v.Scale, v.Shown, v.Nulls, v.Dict = false, false, 0, nil, nil, nil
 	v.Min, v.Max = layout.Limits()
 	if words := slotWords(layout, n); words > len(v.own.slots) {
 		v.own.slots = memory.Slice[uint64](max(words, len(v.own.slots)*5/4))

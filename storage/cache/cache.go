@@ -100,6 +100,42 @@ func Peek[T any](c *Cache, key Key) (value T, ok bool) {
 	return value, ok
 }
 
+// use is Peek that counts as a hit.
+func use[T any](c *Cache, key Key) (value T, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil && e.place != nil {
+		c.recency.MoveToFront(e.place)
+		c.usage.Hits++
+		value, ok = e.value.(T)
+	}
+	return value, ok
+}
+
+// resize books another size for a value that grows, and reports whether it is still kept at that.
+func (c *Cache) resize(key Key, size int64) bool {
+	if c.pool.Reserve(size) != nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.entries[key]
+	kept := e != nil && e.place != nil
+	if kept {
+		e.size, size = size, e.size
+	}
+	c.pool.Release(size)
+	return kept
+}
+
+func (c *Cache) remove(key Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil && e.place != nil {
+		c.drop(e)
+	}
+}
+
 func (c *Cache) admit(e *entry, kept bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -1,7 +1,9 @@
 package cache
 
 import (
+	"errors"
 	"sync"
+	"time"
 
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/types"
@@ -13,6 +15,15 @@ import (
 type chunk struct {
 	column *vector.Vector
 	sketch keys.Sketch
+	made   time.Time
+}
+
+func (ch chunk) size() int64 {
+	size := ch.column.Size() + 8*int64(len(ch.sketch))
+	if dict := ch.column.Dict; dict != nil {
+		size += dict.Size()
+	}
+	return size
 }
 
 var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
@@ -31,32 +42,40 @@ func (c *Cache) Column(key Key, class types.Class, request storage.Request, deco
 		if err := decode(storage.Request{Scratch: buffer}); err != nil {
 			return chunk{}, 0, err
 		}
-		ch := chunk{column: buffer.Clone(), sketch: keys.NewSketch(class, buffer)}
-		size := ch.column.Size() + 8*int64(len(ch.sketch))
-		if dict := ch.column.Dict; dict != nil {
-			size += dict.Size()
-		}
-		return ch, size, nil
+		ch := chunk{column: buffer.Clone(), sketch: keys.NewSketch(class, buffer), made: time.Now()}
+		return ch, ch.size(), nil
 	})
 	return cached.column, err
 }
 
 // Distinct estimates the distinct values of a column of a file, if all its segments are cached.
 func (c *Cache) Distinct(column Key, segments int) (estimate float64, ok bool) {
-	sketches := make([]keys.Sketch, segments)
-	for segment := range sketches {
-		column.Segment = segment
-		cached, ok := Peek[chunk](c, column)
+	if whole, ok := Peek[coded](c, column.at(codedSegment)); ok {
+		return float64(whole[0].Dict.Len()), true
+	}
+	chunks, ok := c.chunks(column, segments)
+	return distinctIn(chunks), ok
+}
+
+var errIncomplete = errors.New("the column is not wholly cached")
+
+func (c *Cache) chunks(column Key, segments int) (all []chunk, whole bool) {
+	for segment := range segments {
+		cached, ok := Peek[chunk](c, column.at(segment))
 		if !ok {
-			return 0, false
+			return nil, false
 		}
-		sketches[segment] = cached.sketch
+		all = append(all, cached)
 	}
+	return all, true
+}
+
+func distinctIn(chunks []chunk) float64 {
 	var all keys.Sketch
-	for _, sketch := range sketches {
-		all = all.Merge(sketch)
+	for _, ch := range chunks {
+		all = all.Merge(ch.sketch)
 	}
-	return all.Distinct(), true
+	return all.Distinct()
 }
 
 // Converted returns a column that is computed from a stored one, whose key has a Variant.

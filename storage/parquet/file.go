@@ -173,6 +173,14 @@ func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, err
 	} else if f.Members != nil && f.columns[field].nested != nil {
 		key.Variant = fmt.Sprintf("%#v", f.Members)
 	}
+	if f.fields[field].Type.Info().Category == 'S' {
+		return f.cache.Text(key, len(f.meta.RowGroups), request, func() (*vector.Vector, error) { return g.read(key, request) })
+	}
+	return g.read(key, request)
+}
+
+func (g *rowGroup) read(key cache.Key, request storage.Request) (*vector.Vector, error) {
+	f, field := g.file, key.Column
 	return f.cache.Column(key, f.fields[field].Type.Class(), request, func(request storage.Request) (err error) {
 		defer describeFailure(&err, "cannot read column %q of Parquet file %q", f.fields[field].Name, f.object.Name())
 		d := decoders.Get().(*decoder)

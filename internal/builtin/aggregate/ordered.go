@@ -9,6 +9,7 @@ import (
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/types"
 )
 
 func init() {
@@ -21,6 +22,8 @@ func init() {
 		def.Aggregate("percentile_cont(float8, T) T within for "+t, docContinuous, percentiles(between.continuous))
 		def.Aggregate("percentile_cont(float8[], T) T[] within for "+t, docContinuous, percentiles(between.continuous))
 	}
+	selecting("percentile_disc", types.AnyElement, false)
+	selecting("percentile_cont", types.Float8, true)
 }
 
 func mode(site fn.Site) fn.Accumulator {
@@ -78,12 +81,29 @@ func percentiles(pick percentile) func(fn.Site) fn.Accumulator {
 	}
 }
 
-func (pick percentile) checked(dst []byte, values nested.List, fraction float64) ([]byte, error) {
+func checkFraction(fraction float64) error {
 	if fraction >= 0 && fraction <= 1 {
-		return pick(dst, values, fraction)
+		return nil
 	}
-	return dst, pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", fraction)
+	return pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", fraction)
 }
+
+func (pick percentile) checked(dst []byte, values nested.List, fraction float64) ([]byte, error) {
+	if err := checkFraction(fraction); err != nil {
+		return dst, err
+	}
+	return pick(dst, values, fraction)
+}
+
+func discretePlace(n int, fraction float64) int { return max(int(math.Ceil(fraction*float64(n)))-1, 0) }
+
+// continuousPlace also says how far the result is on the way to the next value.
+func continuousPlace(n int, fraction float64) (place int, share float64) {
+	whole, share := math.Modf(fraction * float64(n-1))
+	return int(whole), share
+}
+
+func interpolate(lo, hi, share float64) float64 { return lo + float64(share*(hi-lo)) }
 
 func (pick percentile) each(dst []byte, values nested.List, fractions nested.Array, results *nested.Builder) (_ []byte, err error) {
 	results.Reset()
@@ -101,22 +121,22 @@ func (pick percentile) each(dst []byte, values nested.List, fractions nested.Arr
 }
 
 func discrete(dst []byte, values nested.List, fraction float64) ([]byte, error) {
-	return def.Return(dst, values.At(max(int(math.Ceil(fraction*float64(values.Len())))-1, 0)))
+	return def.Return(dst, values.At(discretePlace(values.Len(), fraction)))
 }
 
 // interpolation appends the item that lies a share of the way from lo to hi.
 type interpolation func(dst []byte, lo, hi nested.Item, share float64) ([]byte, error)
 
 func (between interpolation) continuous(dst []byte, values nested.List, fraction float64) ([]byte, error) {
-	position, share := math.Modf(fraction * float64(values.Len()-1))
+	position, share := continuousPlace(values.Len(), fraction)
 	if share == 0 {
-		return def.Return(dst, values.At(int(position)))
+		return def.Return(dst, values.At(position))
 	}
-	return between(dst, values.At(int(position)), values.At(int(position)+1), share)
+	return between(dst, values.At(position), values.At(position+1), share)
 }
 
 func betweenFloats(dst []byte, lo, hi nested.Item, share float64) ([]byte, error) {
-	return nested.AppendFloat(dst, lo.Float()+float64(share*(hi.Float()-lo.Float()))), nil
+	return nested.AppendFloat(dst, interpolate(lo.Float(), hi.Float(), share)), nil
 }
 
 func betweenIntervals(dst []byte, lo, hi nested.Item, share float64) ([]byte, error) {

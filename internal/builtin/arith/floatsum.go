@@ -37,6 +37,17 @@ func (s *floatSum) Add(groups []uint32, args []*vector.Vector) error {
 
 func (s *floatSum) add(groups []uint32, v *vector.Vector) (err error) {
 	totals, single := s.totals, s.single
+	if len(totals) == 1 && !single {
+		total := totals[0]
+		for _, x := range vector.Data[float64](v) {
+			total += x
+		}
+		// An overflow on the way would have lasted.
+		if math.Abs(total) <= math.MaxFloat64 {
+			totals[0] = total
+			return nil
+		}
+	}
 	for i, x := range vector.Data[float64](v) {
 		total := totals[groups[i]] + x
 		if single || math.Abs(total) > math.MaxFloat64 {
