@@ -124,8 +124,7 @@ func NewIndex(keys []Key, columns []*vector.Vector, rows int, pool *memory.Pool,
 	for _, n := range used {
 		x.used += n
 	}
-	_, longest := simd.MinMax(simd.Cast[int32](x.next))
-	x.unique = rows == 0 || longest == 0
+	x.unique = !slices.ContainsFunc(x.next, func(row uint32) bool { return row != 0 })
 	return x, err
 }
 
