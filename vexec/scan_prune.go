@@ -4,7 +4,9 @@ import (
 	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/storage"
+	"strings"
 )
 
 // verdict is for which rows of a segment its bounds prove a condition true.
@@ -54,6 +56,8 @@ func judge(e *expr.Expr, boundsOf func(*expr.Expr) storage.Bounds) verdict {
 		return forAll - judge(e.Args[0], boundsOf)
 	case e.Op.IsComparison() && e.Args[0].Op == expr.OpConst && e.Args[1].Op == expr.OpColumn:
 		return judgeComparison(e.Op.Mirror(), boundsOf(e.Args[1]), e.Args[0])
+	case (e.Op == expr.OpEq || e.Op == expr.OpIn) && isPaddedColumn(e.Args[0]):
+		return judgePadded(boundsOf(e.Args[0].Args[0]), e.Args[1:])
 	case len(e.Args) == 0 || e.Args[0].Op != expr.OpColumn:
 		return unknown
 	}
@@ -75,6 +79,22 @@ func judge(e *expr.Expr, boundsOf func(*expr.Expr) storage.Bounds) verdict {
 		return judgeComparison(e.Op, b, e.Args[1])
 	}
 	return unknown
+}
+
+// isPaddedColumn reports whether e is a column of strings whose trailing spaces are to be ignored, as in MySQL's dialect.
+func isPaddedColumn(e *expr.Expr) bool {
+	return e.IsCast() && e.Type.Is(types.Bpchar) && e.Type.Mod == types.NoMod && e.Args[0].Op == expr.OpColumn && (e.Args[0].Type.Is(types.Text) || e.Args[0].Type.Is(types.Varchar))
+}
+
+// judgePadded knows that a string with spaces after it sorts before the same string with the next character, !, after it.
+func judgePadded(b storage.Bounds, candidates []*expr.Expr) verdict {
+	for _, c := range candidates {
+		text := strings.TrimRight(c.Value.Str, " ")
+		if c.Op != expr.OpConst || !b.AllNulls && (b.Max.Null || b.Max.Str >= text) && (b.Min.Null || b.Min.Str < text+"!") {
+			return unknown
+		}
+	}
+	return forNone
 }
 
 func judgeComparison(op expr.Op, b storage.Bounds, constant *expr.Expr) verdict {

@@ -59,6 +59,11 @@ func TestHivePartitions(t *testing.T) {
 	l.put("s/t/month=07/city=Oslo/a.csv", "n\nseven\n")
 	l.want("select sum(n) from read_csv('s/t', schema_overrides => 'n int') where month <> 7", "3")
 	l.fails("select sum(n) from read_csv('s/t', schema_overrides => 'n int')", "seven")
+	l.put("s/t/month=08/city=New York  /a.csv", "n\n8\n")
+	l.do("create foreign table f () server ursus options (location 's/t', schema_overrides 'n int')")
+	l.want("set ursus.dialect = mysql; select sum(n) from f where city = 'New York'", "9")
+	l.want("set ursus.dialect = mysql; select sum(n) from f where city in ('New York ', 'Paris')", "9")
+	l.do("reset ursus.dialect")
 
 	const rows = `select n, (array['a/b=c', '', 'NULL', null, '..', '100%'])[n] as k, date '2024-01-01' + n % 2 as day from generate_series(1, 6) n`
 	for _, format := range []string{"parquet", "csv", "ndjson"} {
