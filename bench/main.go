@@ -56,7 +56,7 @@ func parseFlags() options {
 	flag.BoolVar(&o.shuffled, "shuffled", false, "use files with shuffled rows, written by pyarrow with zstd")
 	flag.Var(&o.queries, "queries", "the queries to run, by number, name or family (default all)")
 	flag.Var(&o.peers, "peers", "the engines to compare with; the first must run every query")
-	flag.Var(&o.modes, "mode", "hot: from memory; cold: from the Parquet files; limited: from those, in little memory, beside DuckDB alone")
+	flag.Var(&o.modes, "mode", "hot: from memory; cold: from the Parquet files; first: filling the cache; limited: from the files, in little memory, beside DuckDB alone")
 	flag.StringVar(&o.memoryLimit, "memory-limit", "1GB", "each engine's, in the mode limited")
 	flag.IntVar(&o.threads, "threads", runtime.NumCPU(), "threads for every engine")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, of which the best counts; with 0, the run that gives the answer does")

@@ -39,7 +39,9 @@ type line struct {
 }
 
 func runMode(o options, mode string, data dataset, queries []query) error {
-	if mode == "limited" {
+	if mode == "first" {
+		return runFirst(o, data, queries)
+	} else if mode == "limited" {
 		scratch, err := data.scratch()
 		if err != nil {
 			return err

@@ -19,7 +19,8 @@ type column struct {
 	sqlType  types.Type
 	levels
 	// convert turns plain values into the SQL type's; nil leaves them as they are.
-	convert conversion
+	convert      conversion
+	fixedDecimal bool
 	// text marks strings that must be UTF-8.
 	text bool
 	// signedOrder marks a type that the deprecated min and max statistics got right.
@@ -107,7 +108,7 @@ func (c *column) describe(e *format.SchemaElement) (types.Type, error) {
 	logical := annotation(e)
 	_, c.untyped = logical.(*format.NullType)
 	if d, ok := logical.(*format.DecimalType); ok && (isInteger || isBytes) && d.Scale >= 0 && d.Scale <= maxScale {
-		c.convert = decimals(uint8(d.Scale))
+		c.convert, c.fixedDecimal = decimals(uint8(d.Scale)), c.physical == format.FixedLenByteArray && c.width <= 16
 		return types.NumericOf(int(d.Precision), int(d.Scale)), nil
 	}
 	switch {

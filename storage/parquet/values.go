@@ -27,10 +27,11 @@ type valueDecoder struct {
 // decodeValues returns n SQL values, which may point into data.
 func (d *valueDecoder) decodeValues(data []byte, encoding format.Encoding, n int) (_ *vector.Vector, err error) {
 	c := d.column
-	switch c.physical {
-	case format.Boolean:
+	switch {
+	case c.fixedDecimal && encoding == format.Plain && len(data) >= n*c.width && d.decodeShortDecimals(data, n):
+	case c.physical == format.Boolean:
 		err = d.decodeBooleans(data, encoding, n)
-	case format.ByteArray, format.FixedLenByteArray, format.Int96:
+	case c.physical == format.ByteArray || c.physical == format.FixedLenByteArray || c.physical == format.Int96:
 		d.plain.Reset(vector.Bytes, n)
 		body := heap{}
 		body.space, body.number, body.offset = d.plain.HeapSpace(len(data))
@@ -43,6 +44,32 @@ func (d *valueDecoder) decodeValues(data []byte, encoding format.Encoding, n int
 		return &d.plain, err
 	}
 	return &d.converted, c.convert(&d.converted, &d.plain)
+}
+
+// decodeShortDecimals reads big-endian integers of a fixed width, and reports whether they all fit in 64 bits.
+func (d *valueDecoder) decodeShortDecimals(data []byte, n int) bool {
+	width, out := d.column.width, d.plain.ResetInts(n)
+	var excess int64
+	if width <= 8 {
+		shift, whole := uint(64-8*width)&63, max(0, min(n, (len(data)-8)/width))
+		for i := range out[:whole] {
+			out[i] = int64(binary.BigEndian.Uint64(data[i*width:])) >> shift
+		}
+		for i := whole; i < n; i++ { // the last few have no whole word after them
+			var word [8]byte
+			copy(word[:], data[i*width:])
+			out[i] = int64(binary.BigEndian.Uint64(word[:])) >> shift
+		}
+	} else {
+		shift := uint(128-8*width) & 63
+		for i := range out {
+			value := data[i*width:][:width]
+			out[i] = int64(binary.BigEndian.Uint64(value[width-8:]))
+			excess |= int64(binary.BigEndian.Uint64(value))>>shift ^ out[i]>>63
+		}
+	}
+	d.plain.Measure()
+	return excess == 0
 }
 
 func (d *valueDecoder) decodeBooleans(data []byte, encoding format.Encoding, n int) (err error) {
