@@ -75,7 +75,7 @@ func TestTPCHInMySQLGivesMariaDBsAnswers(t *testing.T) {
 	check(t, execute("go", "-C", "..", "build", "-o", o.binary, "./cmd/ursusd"))
 	data, err := openDataset(o)
 	check(t, err)
-	queries, err := data.queries(nil)
+	queries, err := data.queries(nil, false)
 	if check(t, err); *mariadb != "" {
 		recordMariaDB(t, data, queries)
 	}

@@ -108,7 +108,8 @@ func (b *binder) respelledTable(name ast.TableName, s *scope) ast.TableName {
 		return name
 	}
 	name.AnyCase = false
-	for found := false; s != nil && name.Schema == ""; s = s.parent {
+	for ; s != nil && name.Schema == ""; s = s.parent {
+		var found bool
 		if name.Name, found = spelledAs(name.Name, mapped(s.ctes, func(c *cte) string { return c.Name })); found {
 			return name
 		}

@@ -125,4 +125,6 @@ type Request struct {
 	Worked time.Time
 	// NoCache bypasses the column cache.
 	NoCache bool
+	// NoWait allows a nil result if another worker is filling the cache with the column.
+	NoWait bool
 }

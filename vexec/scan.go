@@ -133,6 +133,7 @@ type scanner struct {
 	memory  memory.Reservation
 
 	morsel scanMorsel
+	index  int // of the morsel
 	// columns holds the fields of the morsel's segment that have been read.
 	columns, scratch []*vector.Vector
 	passing          vector.Bitmap // over the morsel
@@ -162,6 +163,7 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 	return func(morsel int) error {
 		defer s.x.scanned.Add(s.share(morsel+1) - s.share(morsel))
 		m := s.morsels[morsel]
+		r.index = morsel
 		lazy, ok := m.segment.(storage.Lazy)
 		if !ok {
 			return r.scan(m, next)
@@ -214,7 +216,7 @@ var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
 
 // read loads those of the fields that have not been read.
 func (r *scanner) read(fields []int) (err error) {
-	request := storage.Request{NoCache: r.uncached}
+	request := storage.Request{NoCache: r.uncached, NoWait: !r.uncached}
 	if r.uncached && slices.ContainsFunc(fields, func(field int) bool { return r.columns[field] == nil }) {
 		if r.wanted.Set(r.passing); r.wanted.Count < r.morsel.to/4 {
 			request.Wanted = r.wanted.Rows()
@@ -235,6 +237,13 @@ func (r *scanner) read(fields []int) (err error) {
 			return err
 		}
 	}
+	for _, field := range fields {
+		if r.columns[field] == nil {
+			if r.columns[field], err = r.await(field); err != nil {
+				return err
+			}
+		}
+	}
 	var size int64
 	for _, buffer := range r.scratch {
 		if buffer != nil {
@@ -242,6 +251,24 @@ func (r *scanner) read(fields []int) (err error) {
 		}
 	}
 	return r.memory.Resize(size)
+}
+
+// await returns a column that another worker is decoding, and meanwhile decodes it in the next segments.
+func (r *scanner) await(field int) (*vector.Vector, error) {
+	own, request := r.morsel, storage.Request{NoWait: true}
+	last, tries := own.number, 2*r.x.Threads
+	for _, m := range r.morsels[r.index:] {
+		if m.number == last {
+			continue
+		} else if last, tries = m.number, tries-1; tries < 0 || m.to == 0 {
+			break
+		}
+		_, _ = m.segment.Read(field, request) // whoever needs it meets its error
+		if column, err := own.segment.Read(field, request); column != nil || err != nil {
+			return column, err
+		}
+	}
+	return own.segment.Read(field, storage.Request{})
 }
 
 func (r *scanner) recycle() {

@@ -16,7 +16,12 @@ type Sketch []int64
 const sketchSize = 256
 
 // NewSketch returns the sketch of a column.
-func NewSketch(class types.Class, column *vector.Vector) (s Sketch) {
+func NewSketch(class types.Class, column *vector.Vector) Sketch {
+	return slices.Clone(Sketch{}.WithColumn(class, column))
+}
+
+// WithColumn returns s, which it may reuse, with a column's values.
+func (s Sketch) WithColumn(class types.Class, column *vector.Vector) Sketch {
 	if column.Dict != nil {
 		column = column.Dict
 	}
@@ -24,7 +29,7 @@ func NewSketch(class types.Class, column *vector.Vector) (s Sketch) {
 	chunks([]*vector.Vector{column}, 0, column.Len(), func(part []*vector.Vector, _, n int) {
 		s = s.With(hasher.Hash([]types.Class{class}, part, n), part[0].Nulls)
 	})
-	return slices.Clone(s)
+	return s
 }
 
 // With returns s, which it may reuse, with the hashes that skip does not mark.

@@ -59,16 +59,32 @@ func unpack[T any](slots []T, packed int, nulls Bitmap) {
 func (v *Vector) Clone() *Vector {
 	c := new(Vector)
 	if v.Layout.HasViews() {
-		long := 0
-		for _, w := range Data[View](v) {
-			long += w.Len() * int(Bit(w.Len() > MaxInline))
-		}
-		if long <= maxCloneHeap {
+		if long := v.longBytes(); long <= maxCloneHeap {
 			c.AdoptHeap(memory.Slice[byte](long)[:0])
 		}
 	}
 	c.Append(v)
 	return c
+}
+
+// Tight returns v, or its Clone if that saves a third of the memory.
+func (v *Vector) Tight() *Vector {
+	needed := len(v.Raw())
+	if v.Layout.HasViews() {
+		needed += v.longBytes()
+	}
+	if v.own.spare = nil; 2*v.Size() > 3*int64(needed) {
+		return v.Clone()
+	}
+	return v
+}
+
+// longBytes is the length of the strings that do not fit their views.
+func (v *Vector) longBytes() (long int) {
+	for _, w := range Data[View](v) {
+		long += w.Len() * int(Bit(w.Len() > MaxInline))
+	}
+	return long
 }
 
 // maxCloneHeap keeps offsets within the 32 bits of a view.

@@ -89,9 +89,10 @@ func (s *source) refuse(at int, feature string) {
 }
 
 func (s *source) addWord(token string, at int) {
-	if token[0] == '"' || token[0] == '\'' {
+	switch token[0] {
+	case '"', '\'':
 		token = "'"
-	} else if token[0] == '`' || token[0] == '?' {
+	case '`', '?':
 		token = token[:1]
 	}
 	// The grammar takes FULL for an alias, and the rest for an inner join.

@@ -2,11 +2,12 @@ package cache
 
 import (
 	"math"
-"slices"
+	"slices"
 	"sync"
 
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/storage"
 )
@@ -16,10 +17,11 @@ import (
 // scan only decodes. In a later one each chunk that is read is also numbered,
 // and the last puts the coded column in the place of the chunks.
 
-// These stand in Key.Segment for the coded column, and for the work on it.
+// These stand in Key.Segment for the coded column, the work on it, and the count of any column's distinct values.
 const (
 	codedSegment = math.MinInt + iota
 	codingSegment
+	distinctSegment
 )
 
 // coded is a column whose segments share a dictionary with no repeats.
@@ -47,7 +49,7 @@ func (c *Cache) Text(key Key, segments int, request storage.Request, read func()
 		return whole[key.Segment], nil
 	}
 	column, err := read()
-	if err == nil && !request.Worked.IsZero() {
+	if column != nil && err == nil && !request.Worked.IsZero() {
 		if first, ok := Peek[chunk](c, key); ok && first.made.Before(request.Worked) {
 			c.code(key, segments, column)
 		}
@@ -95,7 +97,7 @@ func (c *Cache) planCoding(key Key, segments int) (*coding, int64, error) {
 		}
 	}
 	// Small dictionaries serve as well, and strings that seldom repeat gain nothing.
-	gains := rows >= leastCodedRows && strings > rows/64 && distinctIn(chunks) < float64(rows)/2
+	gains := rows >= leastCodedRows && strings > rows/64 && distinctIn(types.ClassBytes, chunks) < float64(rows)/2
 	if free := c.pool.Room() - c.pool.Used(); !gains || free < 2*size+16*int64(rows) {
 		return &coding{}, 0, nil
 	}

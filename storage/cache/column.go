@@ -2,6 +2,7 @@ package cache
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 
@@ -14,47 +15,58 @@ import (
 // chunk is one column of a segment, at its narrowest width or as dictionary codes.
 type chunk struct {
 	column *vector.Vector
-	sketch keys.Sketch
 	made   time.Time
 }
 
 func (ch chunk) size() int64 {
-	size := ch.column.Size() + 8*int64(len(ch.sketch))
 	if dict := ch.column.Dict; dict != nil {
-		size += dict.Size()
+		return ch.column.Size() + dict.Size()
 	}
-	return size
+	return ch.column.Size()
 }
 
-var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
-
 // Column serves a request from the cache, or from decode, which fills the request's Scratch.
-func (c *Cache) Column(key Key, class types.Class, request storage.Request, decode func(storage.Request) error) (*vector.Vector, error) {
+// Unless the request has NoCache, that is what is kept, so it must share no memory that is reused.
+func (c *Cache) Column(key Key, request storage.Request, decode func(storage.Request) error) (*vector.Vector, error) {
 	if request.NoCache {
 		if request.Scratch == nil {
 			request.Scratch = new(vector.Vector)
 		}
 		return request.Scratch, decode(request)
+	} else if request.NoWait && c.isLoading(key) {
+		return nil, nil
 	}
 	cached, err := Get(c, key, func() (chunk, int64, error) {
-		buffer := decodeBuffers.Get().(*vector.Vector)
-		defer decodeBuffers.Put(buffer)
-		if err := decode(storage.Request{Scratch: buffer}); err != nil {
+		column := new(vector.Vector)
+		if err := decode(storage.Request{Scratch: column}); err != nil {
 			return chunk{}, 0, err
 		}
-		ch := chunk{column: buffer.Clone(), sketch: keys.NewSketch(class, buffer), made: time.Now()}
+		ch := chunk{column.Tight(), time.Now()}
 		return ch, ch.size(), nil
 	})
 	return cached.column, err
 }
 
+func (c *Cache) isLoading(key Key) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.entries[key]
+	return e != nil && e.place == nil
+}
+
 // Distinct estimates the distinct values of a column of a file, if all its segments are cached.
-func (c *Cache) Distinct(column Key, segments int) (estimate float64, ok bool) {
+// They are counted only when first asked for, since that costs as much as decoding them.
+func (c *Cache) Distinct(column Key, class types.Class, segments int) (estimate float64, ok bool) {
 	if whole, ok := Peek[coded](c, column.at(codedSegment)); ok {
 		return float64(whole[0].Dict.Len()), true
+	} else if estimate, ok := Peek[float64](c, column.at(distinctSegment)); ok {
+		return estimate, true
 	}
 	chunks, ok := c.chunks(column, segments)
-	return distinctIn(chunks), ok
+	if ok {
+		estimate, _ = Get(c, column.at(distinctSegment), func() (float64, int64, error) { return distinctIn(class, chunks), 8, nil })
+	}
+	return estimate, ok
 }
 
 var errIncomplete = errors.New("the column is not wholly cached")
@@ -70,10 +82,20 @@ func (c *Cache) chunks(column Key, segments int) (all []chunk, whole bool) {
 	return all, true
 }
 
-func distinctIn(chunks []chunk) float64 {
+func distinctIn(class types.Class, chunks []chunk) float64 {
+	sketches := make([]keys.Sketch, min(runtime.GOMAXPROCS(0), len(chunks)))
+	var counters sync.WaitGroup
+	for first := range sketches {
+		counters.Go(func() {
+			for i := first; i < len(chunks); i += len(sketches) {
+				sketches[first] = sketches[first].WithColumn(class, chunks[i].column)
+			}
+		})
+	}
+	counters.Wait()
 	var all keys.Sketch
-	for _, ch := range chunks {
-		all = all.Merge(ch.sketch)
+	for _, sketch := range sketches {
+		all = all.Merge(sketch)
 	}
 	return all.Distinct()
 }

@@ -181,7 +181,7 @@ func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, err
 
 func (g *rowGroup) read(key cache.Key, request storage.Request) (*vector.Vector, error) {
 	f, field := g.file, key.Column
-	return f.cache.Column(key, f.fields[field].Type.Class(), request, func(request storage.Request) (err error) {
+	return f.cache.Column(key, request, func(request storage.Request) (err error) {
 		defer describeFailure(&err, "cannot read column %q of Parquet file %q", f.fields[field].Name, f.object.Name())
 		d := decoders.Get().(*decoder)
 		defer decoders.Put(d)

@@ -100,7 +100,7 @@ func (f *File) Estimate(field int) storage.Estimate {
 		return *counted
 	}
 	estimate := s.estimate
-	if distinct, ok := f.cache.Distinct(cache.Key{File: f.object.Identity(), Column: field}, len(f.meta.RowGroups)); ok {
+	if distinct, ok := f.cache.Distinct(cache.Key{File: f.object.Identity(), Column: field}, f.fields[field].Type.Class(), len(f.meta.RowGroups)); ok {
 		// The sketch is approximate, so it yields to a figure that it confirms.
 		if estimate.Distinct == 0 {
 			estimate.Distinct = float64(f.rows) - estimate.Nulls

@@ -54,7 +54,7 @@ func (f *File) Estimate(field int) storage.Estimate {
 		estimate.Width = max(4, float64(seen.Bytes)/float64(max(seen.Values, 1)))
 	}
 	if blocks := f.index().count(); blocks > 0 {
-		distinct, _ := f.Cache.Distinct(f.key(0, field), blocks)
+		distinct, _ := f.Cache.Distinct(f.key(0, field), f.Readings[field].Type.Class(), blocks)
 		estimate.Distinct = min(distinct, float64(f.Rows()))
 	}
 	return estimate
@@ -171,24 +171,34 @@ func (b *block) split() (found bool, err error) {
 
 func (b *block) Rows() int { return b.rows }
 
+var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
+
 func (b *block) Read(field int, request storage.Request) (*vector.Vector, error) {
 	r, cached := &b.Readings[field], !request.NoCache
 	var key cache.Key
 	if cached {
 		key = b.key(b.number, field)
 	}
-	return b.Cache.Column(key, r.Type.Class(), request, func(request storage.Request) error {
+	return b.Cache.Column(key, request, func(request storage.Request) error {
 		if b.cells == nil {
 			if _, err := b.split(); err != nil {
 				return err
 			}
 		}
-		// Rows that are not wanted are decoded too, so that a bad value fails with or without the cache.
-		if bad, err := r.decode(request.Scratch, b.cells.Inputs(field)); err != nil {
-			return b.Locate(&Fault{Offset: int(b.cells.Starts[bad]), Column: r.Name, Report: pgerr.From(err)}, b.offset)
-		} else if cached && r.Type.Class() == types.ClassBytes {
-			toDictionary(request.Scratch)
+		column := request.Scratch
+		if cached {
+			column = decodeBuffers.Get().(*vector.Vector)
+			defer decodeBuffers.Put(column)
 		}
+		// Rows that are not wanted are decoded too, so that a bad value fails with or without the cache.
+		if bad, err := r.decode(column, b.cells.Inputs(field)); err != nil {
+			return b.Locate(&Fault{Offset: int(b.cells.Starts[bad]), Column: r.Name, Report: pgerr.From(err)}, b.offset)
+		} else if !cached {
+			return nil
+		} else if r.Type.Class() == types.ClassBytes {
+			toDictionary(column)
+		}
+		*request.Scratch = *column.Clone()
 		return nil
 	})
 }
