@@ -11,7 +11,7 @@ SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
 .PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract bench-serving soak fuzz answers postgres pgbouncer
-.PHONY: services demo dist test-clients clients bench-listing
+.PHONY: services test-catalogs bench-lakes demo dist test-clients clients bench-listing
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -38,10 +38,14 @@ test: lint postgres pgbouncer build clients services
 test-clients: postgres build clients $(TOOLS)/superset/bin/superset
 	$(CLIENTS)/pytest -q -s test/clients --whole
 
+# dbt on every type of catalog, and longer under faults.
+test-catalogs: postgres services clients
+	go test -timeout 30m ./test/catalogs -every-kind -rounds 25
+
 # Spark needs Java 17, and downloads about 500 MB.
 test-spark: build $(PYTHON)/mypy
 	$(PYTHON)/pip install -q --disable-pip-version-check delta-spark==4.0.1 pyspark==4.0.1 pandas
-	$(PYTHON)/pytest -q test/lake/test_interop.py --spark
+	$(PYTHON)/pytest -q test/lake/test_interop.py test/lake/test_iceberg.py --spark
 
 lint: $(LINTER) $(PYTHON)/mypy
 	@unformatted=$$(gofmt -l */); test -z "$$unformatted" || { echo "run gofmt on:" $$unformatted; exit 1; }
@@ -65,6 +69,10 @@ bench-writes: build $(PYTHON)/mypy
 # make bench-files ARGS='--tasks csv,taxi'
 bench-files: build $(PYTHON)/mypy
 	PYTHONPATH=test/lake $(PYTHON)/python bench/files.py $$(go -C bench run . --prepare)/tables/lineitem.parquet $(ARGS)
+
+bench-lakes: build services $(PYTHON)/mypy
+	go build -o bin/slowbucket ./test/services/slowbucket
+	PYTHONPATH=test/lake $(PYTHON)/python bench/lakes.py $$(go -C bench run . --prepare) $(ARGS)
 
 # make bench-extract ARGS='--postgres postgres://localhost/scratch'
 bench-extract: build $(PYTHON)/mypy
@@ -133,7 +141,7 @@ endif
 
 $(PYTHON)/mypy: Makefile
 	python3 -m venv $(TOOLS)/python
-	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars duckdb pyarrow deltalake pytest 'psycopg[binary]'
+	$(PYTHON)/pip install -q --disable-pip-version-check ruff mypy polars duckdb pyarrow deltalake pytest 'psycopg[binary]' 'pyiceberg[sql-sqlite,pyiceberg-core]'
 	@touch $@
 
 clients: $(CLIENTS)/dbt $(TOOLS)/jdbc $(TOOLS)/node

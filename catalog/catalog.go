@@ -100,6 +100,8 @@ type Snapshot interface {
 	Locate(ctx context.Context, catalog, schema string) (Place, error)
 	// Files returns the root of the catalog so named or, if the name is empty, of the one that has the schema.
 	Files(ctx context.Context, catalog, schema string) (*fileset.Root, error)
+	// Expect says that Table may soon be asked for these. It is only a hint, and keys is called only if that helps.
+	Expect(ctx context.Context, keys func() []Key)
 	// Schemas lists the schema names, sorted.
 	Schemas(ctx context.Context) ([]string, error)
 	// Tables lists the names of a schema's tables, views and materialized views, sorted, and opens none of them.
@@ -125,6 +127,9 @@ var ErrNoCatalog = pgerr.New(pgerr.FeatureNotSupported, "cross-database referenc
 
 // Alone gives Locate to the snapshot of the catalog with this name, which knows of no other.
 type Alone string
+
+// Expect implements Snapshot.
+func (Alone) Expect(context.Context, func() []Key) {}
 
 // Locate implements Snapshot.
 func (a Alone) Locate(_ context.Context, catalog, schema string) (Place, error) {

@@ -78,6 +78,7 @@ func (c *Change) SetsAny(columns []string) bool {
 func PlanChange(ctx context.Context, m *ast.Modify, c Context) (_ *Change, err error) {
 	defer catch(&err)
 	b := newBinder(ctx, c)
+	b.expect(m)
 	outer, with := b.openWith(&m.With, &scope{level: &level{}})
 	ch := b.newChanger(b.findTable(b.respelledTable(m.Table, nil), outer), outer)
 	ch.loose = m.Loose

@@ -43,6 +43,7 @@ type Context struct {
 func Plan(ctx context.Context, q *ast.Query, c Context) (_ *plan.Query, err error) {
 	defer catch(&err)
 	b := newBinder(ctx, c)
+	b.expect(q)
 	planned := b.finish(b.query(q, &scope{level: &level{}}))
 	for i, column := range planned.Root.Columns() {
 		planned.Output[i].Origin = b.storedAs[column.ID]

@@ -145,6 +145,8 @@ func (s adaptedSegment) convert(origin Origin, to types.Field, request Request) 
 	from, context := s.file.Source.Fields()[origin.Field].Type, fn.Implicit
 	if origin.AsText || origin.Checked {
 		context = fn.Explicit
+	} else if from.Is(types.Bytea) && to.Type.Is(types.UUID) {
+		return uuidsOf(column.Plain(new(vector.Vector)), to)
 	}
 	const exactInDouble = 1 << 53
 	if from.Is(types.Int8) && to.Type.Is(types.Float8) && !origin.Explicit {
@@ -167,6 +169,22 @@ func (s adaptedSegment) convert(origin Origin, to types.Field, request Request) 
 		return nil, pgerr.From(err).In(fmt.Sprintf("reading column %q as %s", to.Name, to.Type.Format()))
 	}
 	return results[0], nil
+}
+
+// uuidsOf is for the writers that do not say that their 16 bytes are a UUID.
+func uuidsOf(column *vector.Vector, to types.Field) (*vector.Vector, error) {
+	uuids := new(vector.Vector)
+	values := uuids.ResetWide(column.Len())
+	uuids.AddNulls(column.Nulls)
+	for row := range values {
+		if column.IsNull(row) {
+			continue
+		} else if len(column.Bytes(row)) != 16 {
+			return nil, pgerr.New(pgerr.DataCorrupted, "column %q has type uuid, but a data file holds %d bytes", to.Name, len(column.Bytes(row)))
+		}
+		values[row] = types.UUIDWide([16]byte(column.Bytes(row)))
+	}
+	return uuids, nil
 }
 
 // constantColumn repeats a value, at its narrowest.

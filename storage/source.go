@@ -127,4 +127,6 @@ type Request struct {
 	NoCache bool
 	// NoWait allows a nil result if another worker is filling the cache with the column.
 	NoWait bool
+	// Done, once closed, ends a wait for a remote file.
+	Done <-chan struct{}
 }

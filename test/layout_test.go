@@ -23,6 +23,7 @@ var layers = [][]string{
 var confined = map[string]string{
 	"github.com/jackc/pgproto3/":        "server",
 	"github.com/pganalyze/pg_query_go/": "sqlfront",
+	"github.com/apache/iceberg-go":      "storage/iceberg",
 	"github.com/duckdb/":                "bench",
 }
 

@@ -28,6 +28,7 @@ type scanSource struct {
 	rows     int64 // of the table
 	uncached bool
 	bar      *scanBar // or nil
+	ahead    *readAhead
 }
 
 type scanMorsel struct {
@@ -82,6 +83,7 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 	if len(s.morsels) == 0 {
 		s.x.scanned.Add(s.rows)
 	}
+	s.ahead = newReadAhead(s.morsels, s.usedFields(), s.uncached, s.account.pool)
 	return len(s.morsels), err
 }
 
@@ -164,6 +166,7 @@ func (s *scanSource) open(w *worker, next push) func(int) error {
 		defer s.x.scanned.Add(s.share(morsel+1) - s.share(morsel))
 		m := s.morsels[morsel]
 		r.index = morsel
+		defer s.ahead.scanned(m.number)
 		lazy, ok := m.segment.(storage.Lazy)
 		if !ok {
 			return r.scan(m, next)
@@ -216,7 +219,7 @@ var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
 
 // read loads those of the fields that have not been read.
 func (r *scanner) read(fields []int) (err error) {
-	request := storage.Request{NoCache: r.uncached, NoWait: !r.uncached}
+	request := storage.Request{NoCache: r.uncached, NoWait: !r.uncached, Done: r.w.Env.Done}
 	if r.uncached && slices.ContainsFunc(fields, func(field int) bool { return r.columns[field] == nil }) {
 		if r.wanted.Set(r.passing); r.wanted.Count < r.morsel.to/4 {
 			request.Wanted = r.wanted.Rows()

@@ -87,10 +87,16 @@ func (s *shelf) NewSchema(shape lake.Shape) (lake.Schema, error) {
 	return icebergcatalog.EitherSchema(shape, s.format)
 }
 
-func (s *shelf) Look(r *lake.Reading) lakehouse.Listing { return listing{s.Shelf.Look(r)} }
+func (s *shelf) Look(r *lake.Reading) lakehouse.Listing {
+	found := s.Shelf.Look(r)
+	return listing{found, found.(lakehouse.Untidy)}
+}
 
 // listing leaves it to a location's Table to say what is there.
-type listing struct{ lakehouse.Listing }
+type listing struct {
+	lakehouse.Listing
+	lakehouse.Untidy
+}
 
 func (listing) IsLoose(context.Context, string) (bool, error) { return false, nil }
 

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -66,20 +67,14 @@ func (l *listing) listRoot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	formats := make([]string, len(entries))
-	var tasks errgroup.Group
-	tasks.SetLimit(32)
-	for i, e := range entries {
-		if look := func() (err error) {
-			formats[i], err = fileset.TableFormat(ctx, l.files, e.path)
-			return err
-		}; e.isDir && l.IsDistant() {
-			tasks.Go(look)
-		} else if e.isDir {
-			_ = look() // a folder that cannot be read fails its own tables
+	formats, failures := make([]string, len(entries)), make([]error, len(entries))
+	l.each(len(entries), func(i int) {
+		if entries[i].isDir {
+			formats[i], failures[i] = fileset.TableFormat(ctx, l.files, entries[i].path)
 		}
-	}
-	if err := tasks.Wait(); err != nil {
+	})
+	// A local folder that cannot be read fails only its own tables.
+	if err := cmp.Or(failures...); err != nil && l.IsDistant() {
 		return err
 	}
 	l.schemas, l.topLevel = map[string]claims{lakehouse.DefaultSchema: nil}, entries
@@ -90,6 +85,44 @@ func (l *listing) listRoot(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// each runs n looks, together if each is a request.
+func (l *listing) each(n int, look func(int)) {
+	var tasks errgroup.Group
+	tasks.SetLimit(32)
+	for i := range n {
+		if !l.IsDistant() {
+			look(i)
+			continue
+		}
+		tasks.Go(func() error {
+			look(i)
+			return nil
+		})
+	}
+	_ = tasks.Wait()
+}
+
+// Vacant implements lakehouse.Untidy.
+func (l *listing) Vacant(ctx context.Context, locations []string) []bool {
+	vacant := make([]bool, len(locations))
+	l.each(len(locations), func(i int) { vacant[i] = l.isVacant(ctx, l.entries[locations[i]], 0) })
+	return vacant
+}
+
+// maxDepth stops a loop of symbolic links.
+const maxDepth = 16
+
+// isVacant is false for what cannot be read, which then gives its error when it is named.
+func (l *listing) isVacant(ctx context.Context, e entry, depth int) bool {
+	if !e.isDir || depth == maxDepth {
+		return false
+	} else if format, err := fileset.TableFormat(ctx, l.files, e.path); format != "" || err != nil {
+		return false
+	}
+	inside, err := l.list(ctx, e.path)
+	return err == nil && !slices.ContainsFunc(inside, func(e entry) bool { return !l.isVacant(ctx, e, depth+1) })
 }
 
 func (l *listing) Schemas(ctx context.Context) ([]string, error) {

@@ -37,7 +37,7 @@ type Shelf interface {
 	CreateSchema(ctx context.Context, name string) error
 }
 
-// Listing is what is on a shelf. It belongs to one goroutine.
+// Listing is what is on a shelf. Only IsLoose may be called by several goroutines at once.
 type Listing interface {
 	Schemas(ctx context.Context) ([]string, error)
 	// Tables returns the locations that give each name in a schema, which need not exist.
@@ -46,6 +46,12 @@ type Listing interface {
 	Find(ctx context.Context, schema, name string) ([]string, error)
 	// IsLoose reports whether one of those locations has plain files, and no table format.
 	IsLoose(ctx context.Context, location string) (bool, error)
+}
+
+// Untidy is a Listing whose Tables may have locations with nothing in them, as a failed commit can leave.
+type Untidy interface {
+	// Vacant reports which of them are so.
+	Vacant(ctx context.Context, locations []string) []bool
 }
 
 // Options describe a catalog.
@@ -64,6 +70,7 @@ type Options struct {
 type lakehouse struct {
 	Options
 	journal *journal.Journal
+	seen    sync.Map // the latest sighting at each location
 	running sync.Map // the start of each *transaction that has read anything
 }
 

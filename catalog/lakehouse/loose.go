@@ -5,6 +5,7 @@ import (
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/journal"
+	"github.com/ursusd/ursusd/storage"
 	"github.com/ursusd/ursusd/storage/fileset"
 )
 
@@ -25,13 +26,15 @@ func (s *snapshot) Files(ctx context.Context, name, schema string) (*fileset.Roo
 
 // openLoose returns the table of the plain files at o's location, or nil if there are none.
 func (v *view) openLoose(ctx context.Context, o *catalog.Object) (_ *catalog.Table, err error) {
-	source := v.loose[o.Location]
+	known, _ := v.loose.Load(o.Location)
+	source, _ := known.(storage.Source)
 	if source == nil && v.Root != nil {
 		source, err = v.root().OpenFound(ctx, o.Location, new(fileset.Options))
 	}
 	if source == nil {
 		return nil, err
 	}
-	v.loose[o.Location], o.Columns = source, catalog.ColumnsOf(source.Fields())
+	v.loose.Store(o.Location, source)
+	o.Columns = catalog.ColumnsOf(source.Fields())
 	return &catalog.Table{Catalog: v.Name(), Object: o, Fields: source.Fields(), Source: source, Bytes: fileset.Size(source)}, nil
 }

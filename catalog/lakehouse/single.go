@@ -36,12 +36,13 @@ func errSingle(o *catalog.Object, what string) error {
 func (s *snapshot) openSingle(ctx context.Context, o *catalog.Object) (_ *catalog.Table, err error) {
 	r := new(fileRows)
 	if c := s.changes[o.ID]; c == nil || !c.emptied {
-		if r, _ = s.loose[o.Location].(*fileRows); r == nil {
+		known, _ := s.loose.Load(o.Location)
+		if r, _ = known.(*fileRows); r == nil {
 			if r, err = s.openCommitted(ctx, o); err != nil {
 				return nil, err
 			}
 		}
-		if s.loose[o.Location] = r; !sameColumns(r.columns, o.Columns) {
+		if s.loose.Store(o.Location, r); !sameColumns(r.columns, o.Columns) {
 			o = new(*o)
 			o.Columns = r.columns
 		}

@@ -98,9 +98,19 @@ func (s *snapshot) isSpokenFor(location string) bool {
 
 func (s *snapshot) Tables(ctx context.Context, schema string) (names []string, err error) {
 	found, err := s.listing.Tables(ctx, schema)
+	var unrecorded []string
 	for name, locations := range found {
-		if slices.ContainsFunc(locations, func(location string) bool { return !s.isSpokenFor(location) }) {
-			names = append(names, name)
+		for _, location := range locations {
+			if !s.isSpokenFor(location) {
+				names, unrecorded = append(names, name), append(unrecorded, location)
+			}
+		}
+	}
+	if untidy, ok := s.listing.(Untidy); ok {
+		for i, vacant := range slices.Backward(untidy.Vacant(ctx, unrecorded)) {
+			if vacant {
+				names = slices.Delete(names, i, i+1)
+			}
 		}
 	}
 	for _, o := range s.objects.Sorted() {
@@ -128,12 +138,10 @@ func (s *snapshot) Table(ctx context.Context, schema, name string) (t *catalog.T
 	switch o := s.objects.ByKey[key]; {
 	case o == nil:
 		t, err = s.find(ctx, schema, name)
-	case o.IsSingleFile():
-		t, err = s.openSingle(ctx, o)
 	case o.Kind == catalog.KindView || o.Kind == catalog.KindForeignTable:
 		t = &catalog.Table{Catalog: s.Name(), Object: o, Fields: o.Fields()}
 	case o.Kind.HasRows():
-		if t, err = s.open(ctx, o, true); t == nil && err == nil && s.Shared {
+		if t, err = s.openTable(ctx, o, true); t == nil && err == nil && s.Shared {
 			s.lost.Store(o.ID, true)
 		} else if t == nil && err == nil {
 			err = pgerr.New(pgerr.UndefinedTable, `relation "%s" has lost its folder, %q`, name, o.Location).WithHint("Restore the folder, or drop the table.")
@@ -159,17 +167,25 @@ func (s *snapshot) find(ctx context.Context, schema, name string) (*catalog.Tabl
 	for s.objects.ByID[o.ID] != nil {
 		o.ID++
 	}
-	var t *catalog.Table
-	isLoose, err := s.listing.IsLoose(ctx, o.Location)
-	if err == nil && isLoose {
-		t, err = s.openLoose(ctx, o)
-	} else if err == nil {
-		t, err = s.open(ctx, o, false)
-	}
+	t, err := s.openTable(ctx, o, false)
 	if t != nil {
 		s.found[o.ID] = t.Object
 	}
 	return t, err
+}
+
+// openTable opens a table of any kind, and is safe for concurrent use. It may fill in an object that has no record.
+func (s *snapshot) openTable(ctx context.Context, o *catalog.Object, recorded bool) (*catalog.Table, error) {
+	if o.IsSingleFile() {
+		return s.openSingle(ctx, o)
+	} else if !recorded {
+		if isLoose, err := s.listing.IsLoose(ctx, o.Location); err != nil {
+			return nil, err
+		} else if isLoose {
+			return s.openLoose(ctx, o)
+		}
+	}
+	return s.open(ctx, o, recorded)
 }
 
 func (s *snapshot) open(ctx context.Context, o *catalog.Object, recorded bool) (_ *catalog.Table, err error) {

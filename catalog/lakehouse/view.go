@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/journal"
@@ -14,11 +15,12 @@ import (
 // view is what was committed at one moment. It reads each table when first asked, as of that moment.
 type view struct {
 	*lakehouse
-	listing  Listing
-	state    *journal.State
-	reading  *lake.Reading
-	versions map[address]lake.Version
-	loose    map[string]storage.Source
+	began   time.Time
+	listing Listing
+	state   *journal.State
+	reading *lake.Reading
+	// versions has the lake.Version at each address, and loose the storage.Source at each location of plain files.
+	versions, loose sync.Map
 	// lost marks the recorded tables that have been found missing from a shared shelf.
 	lost  sync.Map
 	users atomic.Int32
@@ -28,7 +30,7 @@ type view struct {
 type address struct{ location, pinned string }
 
 func (l *lakehouse) newView(ctx context.Context) (_ *view, err error) {
-	v := &view{lakehouse: l, reading: &lake.Reading{Cache: l.Cache}, versions: map[address]lake.Version{}, loose: map[string]storage.Source{}}
+	v := &view{lakehouse: l, began: time.Now(), reading: &lake.Reading{Cache: l.Cache}}
 	v.listing = l.Shelf.Look(v.reading)
 	var listed sync.WaitGroup
 	if l.Shelf.IsDistant() { // every statement asks for the schemas, and will meet any error then
@@ -56,23 +58,27 @@ func (v *view) release() {
 // version returns the committed rows of a table that has a location, or nil if there were none.
 func (v *view) version(ctx context.Context, o *catalog.Object) (version lake.Version, err error) {
 	at, table := address{o.Location, o.Pinned}, v.Shelf.Table(o.Location)
-	if known, ok := v.versions[at]; ok {
-		return known, nil
+	if known, ok := v.versions.Load(at); ok {
+		version, _ = known.(lake.Version)
+		return version, nil
 	} else if o.Pinned != "" {
 		version, err = table.AsOf(ctx, o.Pinned)
 	} else {
 		version, err = v.current(ctx, table, o.Location)
 	}
 	if err == nil {
-		v.versions[at] = version
+		v.versions.Store(at, version)
 	}
 	return version, err
 }
 
 func (v *view) current(ctx context.Context, table lake.Table, location string) (lake.Version, error) {
 	latest, readErr := table.Latest(ctx)
-	if _, err := v.journal.Refresh(ctx); err != nil {
-		return nil, err
+	// The journal must have the entry of the commit that made it. It has, if that version was seen before the view began.
+	if readErr != nil || !v.wasSeen(location, latest) {
+		if _, err := v.journal.Refresh(ctx); err != nil {
+			return nil, err
+		}
 	}
 	switch mark, limited, err := v.state.Ceiling(location); {
 	case err != nil || limited && mark == "":
@@ -81,6 +87,22 @@ func (v *view) current(ctx context.Context, table lake.Table, location string) (
 		return table.AsOf(ctx, mark)
 	}
 	return latest, readErr
+}
+
+type sighting struct {
+	version lake.Version
+	time    time.Time
+}
+
+func (v *view) wasSeen(location string, version lake.Version) bool {
+	if last, ok := v.seen.Load(location); ok && version != nil && last.(sighting).version == version {
+		return last.(sighting).time.Before(v.began)
+	} else if version == nil {
+		v.seen.Delete(location)
+	} else {
+		v.seen.Store(location, sighting{version, time.Now()})
+	}
+	return false
 }
 
 type history struct {

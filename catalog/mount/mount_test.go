@@ -68,6 +68,17 @@ func TestDefinitionsCross(t *testing.T) {
 	ursus.WantError(t, cold, "table public.far", "42P01")
 }
 
+func TestAMountIsListedLikeAnySchema(t *testing.T) {
+	lake, cold := start(t)
+	ursus.Do(t, cold, "create table t (id serial primary key); create view v as table t; create sequence s; create table public.hidden (a int)")
+	ursus.Want(t, lake, "select relname from pg_class where relnamespace = 'archive'::regnamespace order by 1", "s; t; t_id_seq; t_pkey; v")
+	ursus.Want(t, lake, "select count(*) from pg_class, cold.public.hidden where relname = 'hidden'", "0")
+	ursus.Want(t, lake, "select column_default from information_schema.columns where table_name = 't'", "nextval('archive.t_id_seq'::regclass)")
+	ursus.Want(t, lake, "select nextval('archive.s')", "1")
+	ursus.Want(t, lake, "select nextval('cold.sales.s'), 'archive.t'::regclass", "2 | archive.t")
+	ursus.Want(t, cold, "select nextval('s'), string_agg(datname, ' ' order by datname) from pg_database", "3 | broken cold lake")
+}
+
 func TestATransactionWritesOneCatalog(t *testing.T) {
 	lake, cold := start(t)
 	ursus.Do(t, lake, "create table t (a int primary key)", "create table archive.t (a int)")

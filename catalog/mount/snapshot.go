@@ -20,6 +20,8 @@ type snapshot struct {
 	// objects is nil until listed, and again once another snapshot has been taken.
 	objects    []*catalog.Object
 	translated map[*catalog.Object]*catalog.Object
+	// expected is the latest hint, for the snapshots yet to be taken.
+	expected func() []catalog.Key
 }
 
 func (t *transaction) Snapshot(ctx context.Context, fresh bool) (catalog.Snapshot, error) {
@@ -54,6 +56,11 @@ func (s *snapshot) of(ctx context.Context, v *View) (catalog.Snapshot, error) {
 	}
 	p := s.in(v)
 	taken, err := p.Snapshot(ctx, p.stale)
+	if err == nil && v != s.view {
+		if _, err = taken.Schemas(ctx); err != nil {
+			taken.Close()
+		}
+	}
 	if err != nil {
 		return nil, pgerr.From(err).In(`opening catalog "` + v.Name() + `"`)
 	}
@@ -61,7 +68,31 @@ func (s *snapshot) of(ctx context.Context, v *View) (catalog.Snapshot, error) {
 		taken = withSources{taken, v}
 	}
 	s.taken[v], s.objects, p.stale, p.named = taken, nil, false, true
+	s.hint(ctx, v)
 	return taken, nil
+}
+
+func (s *snapshot) Expect(ctx context.Context, keys func() []catalog.Key) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expected = keys
+	for v := range s.taken {
+		s.hint(ctx, v)
+	}
+}
+
+func (s *snapshot) hint(ctx context.Context, v *View) {
+	if s.expected == nil {
+		return
+	}
+	s.taken[v].Expect(ctx, func() (keys []catalog.Key) {
+		for _, key := range s.expected() {
+			if c := s.route(key.Schema); c.to == v {
+				keys = append(keys, catalog.Key{Schema: c.schema(key.Schema), Name: key.Name})
+			}
+		}
+		return keys
+	})
 }
 
 func (s *snapshot) Locate(ctx context.Context, name, schema string) (catalog.Place, error) {

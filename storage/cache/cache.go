@@ -128,14 +128,6 @@ func (c *Cache) resize(key Key, size int64) bool {
 	return kept
 }
 
-func (c *Cache) remove(key Key) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e := c.entries[key]; e != nil && e.place != nil {
-		c.drop(e)
-	}
-}
-
 func (c *Cache) admit(e *entry, kept bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -164,6 +156,15 @@ func (c *Cache) forget(file string) {
 		if e.key.File == file && e.place != nil {
 			c.drop(e)
 		}
+	}
+}
+
+// Drop forgets one value.
+func (c *Cache) Drop(key Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil && e.place != nil {
+		c.drop(e)
 	}
 }
 

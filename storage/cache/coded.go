@@ -57,6 +57,13 @@ func (c *Cache) Text(key Key, segments int, request storage.Request, read func()
 	return column, err
 }
 
+// Holds reports whether the values of a chunk are cached, by themselves or in a coded column.
+func (c *Cache) Holds(key Key) bool {
+	_, alone := Peek[any](c, key)
+	_, inColumn := Peek[coded](c, key.at(codedSegment))
+	return alone || inColumn
+}
+
 func (c *Cache) code(key Key, segments int, column *vector.Vector) {
 	work, err := Get(c, key.at(codingSegment), func() (*coding, int64, error) { return c.planCoding(key, segments) })
 	if err != nil {
@@ -113,9 +120,9 @@ func (c *Cache) finishCoding(key Key, work *coding) {
 		codes.SetDict(dict)
 		whole[i] = codes.Clone() // at the narrowest width
 		size += whole[i].Size()
-		c.remove(key.at(i))
+		c.Drop(key.at(i))
 	}
 	work.lexicon, work.codes = nil, nil
-	c.remove(key.at(codingSegment))
+	c.Drop(key.at(codingSegment))
 	_, _ = Get(c, key.at(codedSegment), func() (coded, int64, error) { return whole, size, nil })
 }

@@ -121,6 +121,8 @@ func ParseMetadata(text []byte) (_ *Metadata, err error) {
 		return nil, pgerr.Unsupported("Iceberg format version %d", m.Version)
 	} else if err != nil {
 		return nil, err
+	} else if err := m.restoreDefaults(); err != nil {
+		return nil, err
 	}
 	if m.Schemas == nil && m.OnlySchema != nil {
 		m.Schemas, m.SchemaID = []*ice.Schema{m.OnlySchema}, m.OnlySchema.ID

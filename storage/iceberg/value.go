@@ -151,9 +151,6 @@ func defaultText(t ice.Type, value any) (text string, ok bool) {
 		return "", false
 	}
 	text = fmt.Sprint(value)
-	if number, ok := value.(float64); ok {
-		text = string(encode(number))
-	}
 	if plain, _ := sqlType(t); plain.Is(types.Bytea) {
 		text = `\x` + text
 	} else if whole, fraction, ok := strings.Cut(text, "."); ok && strings.HasSuffix(t.Type(), "_ns") && len(fraction) >= 9 {

@@ -176,6 +176,10 @@ func (g rowGroup) FirstRowID() int64 { return g.firstRowID }
 
 func (g rowGroup) Deleted() (vector.Bitmap, error) { return g.deleted() }
 
+func (g rowGroup) Ahead(fields []int, noCache bool) storage.Prefetch {
+	return storage.Ahead(g.Segment, fields, noCache)
+}
+
 // number gives all the row groups of a file their places in it, and their deletions.
 func (o *Opened) number(groups []storage.Segment, part int) []storage.Segment {
 	ofFile, next := sync.OnceValues(o.Deleted), 0
@@ -197,11 +201,22 @@ func (o *Opened) number(groups []storage.Segment, part int) []storage.Segment {
 
 // CopyRows writes the rows of a file, but for those marked.
 func CopyRows(ctx context.Context, into *Writer, r *Reading, schema Schema, file File, except vector.Bitmap) error {
+	fields := make([]int, len(schema.Declared().Fields))
+	for i := range fields {
+		fields[i] = i
+	}
 	segments, err := NewSource(r, schema, []File{file}).Segments(ctx, func(storage.Bounded) bool { return true })
 	for i := 0; err == nil && i < len(segments); i++ {
 		var rows *vector.Batch
-		if rows, err = (storage.Deletions{0: except}).Survivors(segments[i], len(schema.Declared().Fields)); err == nil {
+		fetch := storage.Ahead(segments[i], fields, true)
+		if fetch.Requests > 0 {
+			fetch.Start()
+		}
+		if rows, err = (storage.Deletions{0: except}).Survivors(segments[i], len(fields)); err == nil {
 			err = into.Write(rows)
+		}
+		if fetch.Requests > 0 {
+			fetch.Release()
 		}
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -142,7 +143,7 @@ func (f *File) Rows() int64 { return f.rows }
 func (f *File) Segments(context.Context, func(storage.Bounded) bool) ([]storage.Segment, error) {
 	groups, segments := make([]rowGroup, len(f.meta.RowGroups)), make([]storage.Segment, len(f.meta.RowGroups))
 	for i := range groups {
-		groups[i] = rowGroup{f, i}
+		groups[i].file, groups[i].number = f, i
 		segments[i] = &groups[i]
 	}
 	return segments, nil
@@ -155,6 +156,8 @@ func (f *footer) chunk(group, field int) *format.ColumnMetaData {
 type rowGroup struct {
 	file   *File
 	number int
+	// spans is set while parts of a remote file are being held for it.
+	spans atomic.Pointer[[]*span]
 }
 
 func (g *rowGroup) Rows() int { return int(g.file.meta.RowGroups[g.number].NumRows) }
@@ -165,7 +168,7 @@ func (g *rowGroup) Bounds(field int) storage.Bounds { return g.file.bounds(field
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
-func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, error) {
+func (g *rowGroup) key(field int) cache.Key {
 	f := g.file
 	key := cache.Key{File: f.object.Identity(), Segment: g.number, Column: field}
 	if renames := f.Renames[field]; len(renames) > 0 {
@@ -173,6 +176,11 @@ func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, err
 	} else if f.Members != nil && f.columns[field].nested != nil {
 		key.Variant = fmt.Sprintf("%#v", f.Members)
 	}
+	return key
+}
+
+func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, error) {
+	f, key := g.file, g.key(field)
 	if f.fields[field].Type.Info().Category == 'S' {
 		return f.cache.Text(key, len(f.meta.RowGroups), request, func() (*vector.Vector, error) { return g.read(key, request) })
 	}
@@ -180,14 +188,17 @@ func (g *rowGroup) Read(field int, request storage.Request) (*vector.Vector, err
 }
 
 func (g *rowGroup) read(key cache.Key, request storage.Request) (*vector.Vector, error) {
-	f, field := g.file, key.Column
+	f, field, object := g.file, key.Column, g.file.object
+	if _, remote := object.(storage.Remote); remote {
+		object = prefetched{object, g, !request.NoCache, request.Done}
+	}
 	return f.cache.Column(key, request, func(request storage.Request) (err error) {
 		defer describeFailure(&err, "cannot read column %q of Parquet file %q", f.fields[field].Name, f.object.Name())
 		d := decoders.Get().(*decoder)
 		defer decoders.Put(d)
 		if c := &f.columns[field]; c.nested != nil {
-			return g.readNested(d, c, f.Renames[field], request.Scratch)
+			return g.readNested(d, object, c, f.Renames[field], request.Scratch)
 		}
-		return d.decode(f.object, &f.columns[field], f.chunk(g.number, field), g.Rows(), request)
+		return d.decode(object, &f.columns[field], f.chunk(g.number, field), g.Rows(), request)
 	})
 }

@@ -37,7 +37,7 @@ type assembler struct {
 	json, value []byte
 }
 
-func (g *rowGroup) readNested(d *decoder, field *column, renames map[string]string, out *vector.Vector) error {
+func (g *rowGroup) readNested(d *decoder, object storage.Object, field *column, renames map[string]string, out *vector.Vector) error {
 	a := &assembler{renames: renames}
 	if a.members = g.file.Members; a.members != nil {
 		a.ids = map[*node]int{}
@@ -49,7 +49,7 @@ func (g *rowGroup) readNested(d *decoder, field *column, renames map[string]stri
 		if chunk.NumValues > maxPageSize {
 			return errors.New("a nested column has too many values in one row group")
 		}
-		if err := d.decode(g.file.object, c, chunk, int(chunk.NumValues), storage.Request{Scratch: values}); err != nil {
+		if err := d.decode(object, c, chunk, int(chunk.NumValues), storage.Request{Scratch: values}); err != nil {
 			return err
 		}
 		a.leaves = append(a.leaves, leafCursor{

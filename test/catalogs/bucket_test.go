@@ -122,7 +122,7 @@ func TestDeletingAMarkerLeavesWhatIsBelowIt(t *testing.T) {
 	b := s3.New(s3.Options{Bucket: services.Bucket, Endpoint: services.S3(t), Keys: remote.Fixed(s3.Keys{ID: services.KeyID, Secret: services.SecretKey})})
 	dir := services.Unique() + "/"
 	must(t, b.Put(t.Context(), dir+"file", io.NewSectionReader(strings.NewReader("x"), 0, 1), true))
-	t.Log(b.Delete(t.Context(), dir))
+	must(t, b.Delete(t.Context(), dir))
 	_, err := b.Stat(t.Context(), dir+"file")
 	must(t, err)
 }

@@ -6,34 +6,13 @@ from decimal import Decimal
 import deltalake
 import pyarrow as pa
 import pytest
+from changes import CHANGES, COLUMNS
 
 
 def theirs(path, where="true"):
     query = deltalake.QueryBuilder().register("t", deltalake.DeltaTable(path))
     table = pa.table(query.execute(f"select * from t where {where} order by id").read_all())
     return [{name: row[name] for name in sorted(row)} for row in table.to_pylist()]
-
-
-@pytest.fixture(scope="module")
-def spark(request):
-    if not request.config.getoption("spark"):
-        return None
-    from delta import configure_spark_with_delta_pip
-    from pyspark.sql import SparkSession
-
-    builder = SparkSession.builder.master("local[1]")
-    for key, value in {
-        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
-        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        "spark.sql.session.timeZone": "UTC",
-        "spark.sql.shuffle.partitions": "1",
-        "spark.databricks.delta.snapshotPartitions": "1",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-    }.items():
-        builder = builder.config(key, value)
-    return configure_spark_with_delta_pip(builder).getOrCreate()
 
 
 def sparks(spark, path, where="true"):
@@ -52,28 +31,8 @@ def ours(conn, where="true"):
 )
 def test_they_read_ours_after_every_kind_of_change(server, root, spark, options):
     conn = server.connect()
-    conn.execute(f"""create table t (
-        id int not null, part text, flag bool, small smallint, big bigint, ratio float8, half real,
-        price numeric(9,2), wide numeric(30,4), name varchar(20), day date, moment timestamp,
-        instant timestamptz, bytes bytea) {options}""")
-    for statement in [
-        """insert into t select n, (array['a b', 'c=d/é', '100%', null])[n % 4 + 1], n % 3 = 0, n % 7,
-               nullif(n % 9, 0) * 1e15, n / 8.0, n / 2.0, n / 4.0, n * -1e20, 'name ' || n % 11,
-               date '1969-12-01' + n, timestamp '1999-12-31 23:59:59.999999' + n * interval '1 day',
-               timestamptz '2020-01-01 00:00:00.000001Z' + n * interval '1 hour', n::text::bytea
-           from generate_series(1, 500) as n""",
-        "update t set price = price + 1, part = 'moved' where id % 50 = 0",
-        "delete from t where id between 100 and 180",
-        """merge into t using (values (1), (999)) as s(id) on t.id = s.id
-           when matched then update set name = null when not matched then insert (id) values (s.id)""",
-        "alter table t add column extra int",
-        "alter table t add column filled text default 'x'",
-        "alter table t rename column name to label",
-        "alter table t drop column half",
-        "alter table t alter column small type bigint",
-        "vacuum t",
-        "truncate t",
-    ]:
+    conn.execute(f"create table t ({COLUMNS}) {options}")
+    for statement in CHANGES:
         conn.execute(statement)
         for where in ["true", "id > 490", "price <= 0.5", "moment > '2001-05-14 23:59:59.999'"]:
             assert theirs(root / "public/t", where) == ours(conn, where), (statement, where)

@@ -70,12 +70,16 @@ type Proxy struct {
 	log    []string
 }
 
+// Delayed passes each request on to a service after a delay.
+func Delayed(address string, delay time.Duration) http.Handler {
+	return forwardTo(address, func(*http.Request) { time.Sleep(delay) })
+}
+
 // NewProxy adds a delay to every request.
 func NewProxy(t testing.TB, address string, delay time.Duration) *Proxy {
-	p, forward := &Proxy{seen: map[Fault]int{}}, forwardTo(address, nil)
+	p, forward := &Proxy{seen: map[Fault]int{}}, Delayed(address, delay)
 	target, _ := url.Parse(address)
 	p.URL = serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(delay)
 		spoil(p.next(r), forward, w, r)
 	})) + target.Path
 	return p

@@ -21,6 +21,12 @@ import (
 // S3 returns the URL of SeaweedFS, which has Bucket.
 func S3(t testing.TB) string { return seaweed.need(t) }
 
+// StartS3 is S3 for a program that is no test.
+func StartS3() (string, error) {
+	err := seaweed.start()
+	return seaweed.url, err
+}
+
 var seaweed = &service{
 	installed: "seaweedfs/bin/weed",
 	command: func(dir string, ports []int) (*exec.Cmd, error) {

@@ -122,7 +122,8 @@ func (b *s3Bucket) translate(err error) error {
 		return fs.ErrNotExist
 	case status.Code == http.StatusPreconditionFailed:
 		return fs.ErrExist
-	case slices.Contains([]string{"ConditionalRequestConflict", "RequestTimeout", "OperationAborted", "NoSuchUpload"}, status.Reason):
+	case slices.Contains([]string{"ConditionalRequestConflict", "RequestTimeout", "OperationAborted", "NoSuchUpload"}, status.Reason),
+		status.Code == http.StatusNotFound && status.Reason == "": // the reply ended before saying what was not found
 		status.Again = true
 	case status.Code == http.StatusForbidden || status.Code == http.StatusBadRequest: // a HEAD's reply does not say that a token has expired
 		status.Renewed = b.Keys.Refused() || b.Keys == nil && b.client.Refused()

@@ -1,0 +1,49 @@
+package planner
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/sqlfront/ast"
+)
+
+// expect lets a remote catalog open all of a statement's tables at once, before they are bound one by one.
+func (b *binder) expect(statement any) {
+	if b.Catalog == nil {
+		return
+	}
+	b.Catalog.Expect(b.ctx, sync.OnceValue(func() (keys []catalog.Key) {
+		eachTableName(reflect.ValueOf(statement), func(name ast.TableName) {
+			schemas := b.Env.SearchPath
+			if name.Catalog != "" && name.Catalog != b.Env.Database {
+				schemas = []string{name.Catalog + "." + name.Schema}
+			} else if name.Schema != "" {
+				schemas = []string{name.Schema}
+			}
+			for _, schema := range schemas {
+				keys = append(keys, catalog.Key{Schema: schema, Name: name.Name})
+			}
+		})
+		return keys
+	}))
+}
+
+func eachTableName(v reflect.Value, visit func(ast.TableName)) {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		eachTableName(v.Elem(), visit)
+	case reflect.Slice:
+		for i := range v.Len() {
+			eachTableName(v.Index(i), visit)
+		}
+	case reflect.Struct:
+		if v.Type() == reflect.TypeFor[ast.TableName]() && v.CanInterface() {
+			visit(v.Interface().(ast.TableName))
+			return
+		}
+		for i := range v.NumField() {
+			eachTableName(v.Field(i), visit)
+		}
+	}
+}

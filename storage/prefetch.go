@@ -1,0 +1,39 @@
+package storage
+
+import "slices"
+
+// Prefetcher is a Segment whose reads may have to wait for a network.
+type Prefetcher interface {
+	// Ahead plans the fetching of what reading these fields will take.
+	Ahead(fields []int, noCache bool) Prefetch
+}
+
+// Prefetch is such a plan. It has no Requests if there is nothing to fetch.
+type Prefetch struct {
+	Requests int
+	// Bytes are held from Start, which does not wait, until Release.
+	Bytes          int64
+	Start, Release func()
+}
+
+// Ahead is Prefetcher's, for any segment.
+func Ahead(segment Segment, fields []int, noCache bool) Prefetch {
+	if p, ok := segment.(Prefetcher); ok {
+		return p.Ahead(fields, noCache)
+	}
+	return Prefetch{}
+}
+
+func (s adaptedSegment) Ahead(fields []int, noCache bool) Prefetch {
+	var stored []int
+	for _, field := range fields {
+		if origin := s.file.origins[field]; origin.Field >= 0 {
+			stored = append(stored, origin.Field)
+		}
+	}
+	return Ahead(s.Segment, stored, noCache)
+}
+
+func (s identifiedSegment) Ahead(fields []int, noCache bool) Prefetch {
+	return Ahead(s.Segment, slices.DeleteFunc(slices.Clone(fields), func(field int) bool { return field == s.field }), noCache)
+}
