@@ -49,6 +49,7 @@ def running(conn: Connection, sql: str) -> Iterator[Callable[[], float]]:
         thread.join()
         return time.perf_counter() - start
 
+    conn.execute("set statement_timeout = '10s'")
     thread = threading.Thread(target=run)
     thread.start()
     yield cancel

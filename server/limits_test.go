@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -37,7 +38,7 @@ func TestLimitsOnConnections(t *testing.T) {
 	defer silent.Close()
 	_, err = pgx.Connect(t.Context(), url)
 	wantCode(t, err, "53300")
-	if _, err := silent.Read(make([]byte, 1)); err != io.EOF {
+	if _, err := silent.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("a client that never logs in got %v", err)
 	}
 

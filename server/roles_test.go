@@ -93,8 +93,8 @@ func TestRoutesThatSQLFilesCannotTake(t *testing.T) {
 	ann := connect(t, s.As("ann", "pw").URL)
 	for sql, code := range map[string]string{
 		"select * from table_at('secret', 0)": "42501", "select * from table_history('secret')": "42501", "copy secret from stdin": "42501",
-		"table broken": "42501", "drop table broken": "42501", "table secrets": "42P01", "select salery from secret": "42703",
-		"select s.salery from (table secret) s": "42703", "insert into secret (salery) values (1)": "42703",
+		"table broken": "42501", "drop table broken": "42501", "table secrets": "42P01", "select salarx from secret": "42703",
+		"select s.salarx from (table secret) s": "42703", "insert into secret (salarx) values (1)": "42703",
 	} {
 		if report := wantCode(t, run(t, ann, sql), code); report.Hint+report.Detail != "" {
 			t.Errorf("%s tells %q, %q", sql, report.Hint, report.Detail)

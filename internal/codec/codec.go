@@ -6,6 +6,7 @@
 package codec
 
 import (
+	"encoding/binary"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/pgerr"
@@ -171,8 +172,13 @@ func (r *reader) finish() error {
 
 // appendInt appends the low size bytes of x, the most significant first.
 func appendInt(dst []byte, x int64, size int) []byte {
-	for shift := 8 * (size - 1); shift >= 0; shift -= 8 {
-		dst = append(dst, byte(x>>shift))
+	switch size {
+	case 1:
+		return append(dst, byte(x))
+	case 2:
+		return binary.BigEndian.AppendUint16(dst, uint16(x))
+	case 4:
+		return binary.BigEndian.AppendUint32(dst, uint32(x))
 	}
-	return dst
+	return binary.BigEndian.AppendUint64(dst, uint64(x))
 }

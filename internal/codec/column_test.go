@@ -71,6 +71,19 @@ func TestSpellerAgreesWithItsEncoder(t *testing.T) {
 	}
 }
 
+func TestShortNumbersAreSentAsLongOnesAre(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 20_000 {
+		x, scale := (1+random.Int64N(999_999))*int64(math.Pow10(random.IntN(7)))*(1-2*random.Int64N(2)), random.IntN(5)
+		// The NaN keeps the column from being held as integers.
+		text, v := new(big.Rat).SetFrac64(x, int64(math.Pow10(scale))).FloatString(scale), new(vector.Vector)
+		_, err := TextColumnDecoder(types.Numeric, nil)(v, &Inputs{Data: "NaN" + text, Spans: []Span{{0, 3}, {3, uint32(3 + len(text))}}})
+		if got, want := sendShort(nil, x, scale), sendNumeric(nil, v, 1); err != nil || v.Layout.IsInt() || string(got) != string(want) {
+			t.Fatalf("%s: got %x, want %x, %v", text, got, want, err)
+		}
+	}
+}
+
 func TestShortNumbersPrintAsTheLibraryDoes(t *testing.T) {
 	for x := int64(0); x < shortLimit; x += 1 + x/500 {
 		for scale := range 8 {

@@ -1,11 +1,13 @@
 package codec
 
 import (
+	"encoding/binary"
 	"github.com/ursusd/ursusd/internal/datetime"
 	"github.com/ursusd/ursusd/internal/decimal"
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
+	"math/bits"
 )
 
 func init() {
@@ -41,15 +43,28 @@ const (
 	signNegInf   = 0xf000
 )
 
-func appendNumericHeader(dst []byte, fields ...int) []byte {
-	for _, field := range fields {
-		dst = appendInt(dst, int64(field), 2)
-	}
-	return dst
+func appendNumericHeader(dst []byte, count, weight, sign, scale int) []byte {
+	return binary.BigEndian.AppendUint64(dst, uint64(count)<<48|uint64(uint16(weight))<<32|uint64(sign)<<16|uint64(scale))
+}
+
+// sendShort is for an x that is not zero and has at most 12 digits, and a scale of at most 4.
+func sendShort(dst []byte, x int64, scale int) []byte {
+	size := uint64(max(x, -x)) * [...]uint64{10000, 1000, 100, 10, 1}[scale]
+	high, low := size/1e8, size%1e8
+	groups := high/1e4<<48 | high%1e4<<32 | low/1e4<<16 | low%1e4
+	leading := bits.LeadingZeros64(groups) / 16
+	count := 4 - leading - bits.TrailingZeros64(groups)/16
+	dst = appendNumericHeader(dst, count, 2-leading, int(vector.Bit(x < 0))*signNegative, scale)
+	return binary.BigEndian.AppendUint64(dst, groups<<(16*leading))[:len(dst)+2*count]
 }
 
 func sendNumeric(dst []byte, v *vector.Vector, row int) []byte {
 	const infinityScale = 32 // what PostgreSQL happens to send
+	if v.Layout.IsInt() && v.Shown == nil && v.Scale <= groupDigits {
+		if x := v.Int(row); x != 0 && x > -1e12 && x < 1e12 {
+			return sendShort(dst, x, int(v.Scale))
+		}
+	}
 	d := v.Decimal(row)
 	switch {
 	case d.Form() == decimal.NaN:

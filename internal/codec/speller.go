@@ -62,8 +62,10 @@ func (s *Speller) Append(dst []byte, row int) []byte {
 	}
 	known, start := &s.known[s.keys[row]-s.least], len(dst)
 	if length := int(known[len(known)-1]); length > 0 {
+		// By way of a copy, which cannot overlap, so that no call is made to move it.
+		word := *known
 		dst = slices.Grow(dst, len(known))
-		*(*spelling)(dst[start : start+len(known)]) = *known
+		*(*spelling)(dst[start : start+len(known)]) = word
 		return dst[:start+length-1]
 	}
 	if dst = s.Encode(dst, s.plain, row); len(dst)-start < len(known) {

@@ -46,7 +46,8 @@ func cutFrame(frames []byte) (content, rest []byte) {
 // Contents yields what each of some frames holds.
 func Contents(frames []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for content := frames; len(frames) > 0; {
+		for len(frames) > 0 {
+			var content []byte
 			if content, frames = cutFrame(frames); !yield(content) {
 				return
 			}
