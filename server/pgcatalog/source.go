@@ -261,6 +261,10 @@ func valueOf(f types.Field, cell any) types.Value {
 }
 
 func arrayOf[T any](t types.Type, items []T, add func(*nested.Builder, T)) types.Value {
+	if element, _ := t.Elem(); len(items) == 0 && element.Is(types.ACLItem) {
+		// An empty ACL keeps its dimension, by which psql tells it from the default.
+		return types.Value{Str: string(nested.AppendSlotsHeader(nil, 0, 0))}
+	}
 	var b nested.Builder
 	for _, item := range items {
 		add(&b, item)

@@ -103,6 +103,6 @@ def test_roles_and_privileges(same, psql):
         \ddp
         \dn+ granted
         \l ursus
-        drop owned by readers cascade; drop owned by "Ann B"; drop role readers, "Ann B";"""
+        drop owned by readers, "Ann B" cascade; drop role readers, "Ann B";"""
     printed = same(lambda server: server.run(psql, "-X", "-v", "ON_ERROR_STOP=1", input=script))
     assert "a*w*/ursus" in printed
