@@ -258,7 +258,7 @@ func (r *scanner) read(fields []int) (err error) {
 
 // await returns a column that another worker is decoding, and meanwhile decodes it in the next segments.
 func (r *scanner) await(field int) (*vector.Vector, error) {
-	own, request := r.morsel, storage.Request{NoWait: true}
+	own, request := r.morsel, storage.Request{NoWait: true, Done: r.w.Env.Done}
 	last, tries := own.number, 2*r.x.Threads
 	for _, m := range r.morsels[r.index:] {
 		if m.number == last {
@@ -271,7 +271,7 @@ func (r *scanner) await(field int) (*vector.Vector, error) {
 			return column, err
 		}
 	}
-	return own.segment.Read(field, storage.Request{})
+	return own.segment.Read(field, storage.Request{Done: request.Done})
 }
 
 func (r *scanner) recycle() {

@@ -181,9 +181,10 @@ func (t *Table) Publish(ctx context.Context, commits []*lake.Commit, follow bool
 		err = t.Catalog.Commit(ctx, requests...)
 	}
 	for attempt := 0; errors.Is(err, lake.ErrOvertaken) && attempt < maxRebases; attempt++ {
-		// What has overtaken it may be itself, sent again or by another process.
+		// What has overtaken it may be itself, sent again or by another process. That may have got
+		// no further than this table, since some services commit several tables one after another.
 		if held, err := t.Holds(ctx, commits[0]); held || err != nil {
-			return rest, err
+			return commits[1:], err
 		} else if !follow || !commits[0].Appends {
 			break
 		}

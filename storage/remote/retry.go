@@ -103,7 +103,8 @@ var errNoReply = errors.New("no reply came in time")
 func isFinal(err error) bool {
 	if s, refused := errors.AsType[*Status](err); refused {
 		busy := s.Code == http.StatusTooManyRequests || s.Code == http.StatusRequestTimeout || s.Code >= 500 && s.Code != http.StatusNotImplemented
-		return !busy && !s.Again && !s.Renewed
+		// A success of an unexpected kind is no refusal, and leaves open what happened.
+		return s.Code >= http.StatusMultipleChoices && !busy && !s.Again && !s.Renewed
 	}
 	_, known := errors.AsType[*pgerr.Error](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

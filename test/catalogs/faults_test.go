@@ -1,9 +1,13 @@
 package catalogs
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -227,4 +231,33 @@ func TestAStalledRequestDoesNotOutlastItsStatement(t *testing.T) {
 			t.Errorf("a request for %s ran to its own timeout", stalled)
 		}
 	}
+}
+
+func TestAServiceThatCommitsOnlyTheFirstOfSeveralTablesLosesNothing(t *testing.T) {
+	eachKind(t, func(t *testing.T, k kind) {
+		var halved atomic.Bool
+		config, _ := k(t, func(address string) string {
+			forward := services.Delayed(address, 0)
+			front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if !strings.HasSuffix(r.URL.Path, "/transactions/commit") || halved.Swap(true) {
+					forward.ServeHTTP(w, r)
+					return
+				}
+				var body map[string][]json.RawMessage
+				_ = json.NewDecoder(r.Body).Decode(&body)
+				first := fmt.Sprintf(`{"table-changes": [%s]}`, body["table-changes"][0])
+				r.Body, r.ContentLength = io.NopCloser(strings.NewReader(first)), int64(len(first))
+				forward.ServeHTTP(httptest.NewRecorder(), r)
+				w.WriteHeader(http.StatusInternalServerError)
+			}))
+			t.Cleanup(front.Close)
+			target, _ := url.Parse(address)
+			return front.URL + target.Path
+		})
+		c := connect(t, config)
+		ursus.Do(t, c, twoTables, bigChange)
+		if ursus.Want(t, c, overview, after); !halved.Load() {
+			t.Error("no commit had several tables")
+		}
+	}, "iceberg-rest")
 }

@@ -70,7 +70,7 @@ def spark_sql(spark, catalog, tmp_path):
 
 
 def ours(conn, where="true", table="t"):
-    cursor = conn.execute(f"select * from {table} where {where}")
+    cursor = conn.execute(f"select * from {table} where {where}", binary=True)
     return plain(
         dict(zip([c.name for c in cursor.description], row, strict=True)) for row in cursor
     )
