@@ -247,7 +247,8 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, connected, ok bool) {
 func (t *joinTree) hold(held, streamed *joinTree, passes float64, hashed bool) {
 	t.fixed = held.cost() + held.rows*(buildCost+held.width*copyCost) + streamed.fixed
 	if passes < weakestJoinFilter {
-		t.fixed += streamed.rows * filterCost
+		// A filter of millions of keys misses the processor's caches too.
+		t.fixed += streamed.rows*filterCost + (held.rows+streamed.rows)*probeCost*min(max(held.rows/2e6-1, 0), 2)
 	} else {
 		passes = 1
 	}

@@ -69,7 +69,7 @@ const cachedGroups = 1 << 16
 // every row makes a group. Partitions are then cheaper to group, until the
 // same keys turn out to be flushed again and again.
 func (l *localAggregation) shouldFlush() bool {
-	return l.seldomMeets() && l.table.keys.IsHashing() && !l.isOrdered && float64(l.flushed) <= 1.5*l.distinct.Distinct()
+	return l.seldomMeets() && (l.table.passing || l.table.keys.IsHashing() && !l.isOrdered && float64(l.flushed) <= 1.5*l.distinct.Distinct())
 }
 
 func (l *localAggregation) seldomMeets() bool {
@@ -85,6 +85,7 @@ func (l *localAggregation) flush() error {
 		l.partitions = make([][]*vector.Batch, 1<<partitionBits)
 	}
 	lists := &l.lists
+	hardlyMet := l.table.groups > l.rows/10*9
 	l.rows, l.flushed = 0, l.flushed+l.table.groups
 	var ids []uint32
 	for from := 0; from < l.table.groups; from += flushGroups {
@@ -113,5 +114,6 @@ func (l *localAggregation) flush() error {
 		}
 	}
 	l.table.clear()
+	l.table.passing = hardlyMet && float64(l.flushed) <= 1.2*l.distinct.Distinct()
 	return nil
 }

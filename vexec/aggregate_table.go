@@ -17,6 +17,8 @@ type groupTable struct {
 	plan    *aggregation
 	keys    *keys.Table // nil with no keys
 	groups  int
+	// passing makes each row a group of its own, for a later merge to combine.
+	passing bool
 	samples *vector.Batch
 	feeders []*feeder
 	// moved marks the groups that now belong to another table.
@@ -51,7 +53,7 @@ func (t *groupTable) clear() {
 	for _, f := range t.feeders {
 		f.reset()
 	}
-	t.groups = 0
+	t.groups, t.passing = 0, false
 }
 
 func (t *groupTable) release() { t.pool.ReleaseAll() }
@@ -79,7 +81,11 @@ func (t *groupTable) find(keyColumns, samples []*vector.Vector, n int) ([]uint32
 		t.zeros = vector.Sized(t.zeros, n)
 		return t.zeros, nil
 	}
-	groups, err := t.keys.Insert(keyColumns, n)
+	insert := t.keys.Insert
+	if t.passing {
+		insert = t.keys.Append
+	}
+	groups, err := insert(keyColumns, n)
 	if err == nil && t.keys.Len() > t.groups {
 		t.samples.AppendRows(&vector.Batch{Columns: samples}, t.keys.Fresh())
 		t.grow()

@@ -1,6 +1,9 @@
 package keys
 
-import "github.com/ursusd/ursusd/internal/memory"
+import (
+	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/vector"
+)
 
 // slot holds a hash in halves, which spares the padding after the id.
 type slot struct {
@@ -18,9 +21,9 @@ func (s *slot) hash() uint64 { return uint64(s.low) | uint64(s.high)<<32 }
 
 // slotTable maps 64-bit hashes to ids by linear probing.
 type slotTable struct {
-	slots   []slot
-	shift   uint
-	touched uint32
+	slots []slot
+	shift uint
+	open  []uint32
 }
 
 func (t *slotTable) size() int64 { return slotBytes * int64(cap(t.slots)) }
@@ -60,20 +63,25 @@ func (t *slotTable) find(hash uint64, id uint32) uint32 {
 
 // insert sets the id of each hash, numbering new ones from next, and appends their rows to fresh.
 func (t *slotTable) insert(ids []uint32, hashes []uint64, next uint32, fresh []uint32) []uint32 {
-	if len(t.slots) > cachedSlots {
-		// A loop with no branches lets the cache misses overlap.
-		var touched uint32
-		for _, hash := range hashes {
-			touched += t.slots[hash>>(t.shift&63)].id
-		}
-		t.touched = touched
-	}
+	// Most keys are in their first slot, or repeat the row before. Finding those takes no branch, so cache misses overlap.
+	t.open = vector.Sized(t.open, len(hashes))
+	open, slots, shift, kept, repeats, previous := t.open, t.slots, t.shift&63, 0, uint64(0), ^hashes[0]
 	for i, hash := range hashes {
-		ids[i] = t.find(hash, next)
-		if ids[i] == next {
+		s := &slots[hash>>shift]
+		missed, repeated := vector.Bit(s.hash() != hash)|vector.Bit(s.id == 0), vector.Bit(hash == previous)
+		ids[i], open[kept], previous = s.id-1, uint32(i), hash
+		kept, repeats = kept+int(missed&^repeated), repeats|missed&repeated
+	}
+	for _, i := range open[:kept] {
+		if ids[i] = t.find(hashes[i], next); ids[i] == next {
 			next++
-			fresh = append(fresh, uint32(i))
+			fresh = append(fresh, i)
 		}
+	}
+	for i, last := 1, ids[0]; i < len(hashes) && repeats != 0; i++ {
+		id := ids[i]
+		last = id ^ (id^last)&-uint32(vector.Bit(hashes[i] == hashes[i-1]))
+		ids[i] = last
 	}
 	return fresh
 }

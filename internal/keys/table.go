@@ -107,6 +107,16 @@ func (t *Table) Insert(columns []*vector.Vector, n int) ([]uint32, error) {
 	return t.ids, t.account(4*int64(cap(t.array)) + t.slots.size())
 }
 
+// Append is Insert that takes every row for a new key. Until Clear, the table then serves only Append and Keys.
+func (t *Table) Append(columns []*vector.Vector, n int) ([]uint32, error) {
+	if err := t.intern(columns); err != nil {
+		return nil, err
+	}
+	t.ids, t.fresh = vector.Sequence(t.ids, t.Len(), n), vector.Sequence(t.fresh, 0, n)
+	t.stored.Append(&vector.Batch{Columns: t.columns, Rows: n})
+	return t.ids, t.account(4*int64(cap(t.array)) + t.slots.size())
+}
+
 func (t *Table) account(index int64) error { return t.memory.Resize(t.stored.Size() + index) }
 
 // intern sets t.columns to columns, with numbers for the strings of those that began with a dictionary.
@@ -126,7 +136,9 @@ func (t *Table) intern(columns []*vector.Vector) (err error) {
 }
 
 func (t *Table) storeFresh() {
-	if len(t.fresh) > 0 {
+	if n := t.columns[0].Len(); len(t.fresh) == n {
+		t.stored.Append(&vector.Batch{Columns: t.columns, Rows: n})
+	} else if len(t.fresh) > 0 {
 		t.stored.AppendRows(&vector.Batch{Columns: t.columns}, t.fresh)
 	}
 }

@@ -28,6 +28,9 @@ const (
 // Len is the string's length in bytes.
 func (w View) Len() int { return int(uint32(w.Head)) }
 
+// Place says where a string that is not short lies.
+func (w View) Place() (heap, offset int) { return int(uint32(w.Tail)), int(w.Tail >> 32) }
+
 // MakeView returns the view of b, which lies at offset in the given heap unless it is short.
 func MakeView(b []byte, heap, offset int) View {
 	n := len(b)

@@ -29,6 +29,7 @@ func likeOperator(symbol, doc string, subject types.Type, wanted bool) *fn.Scala
 			like := &Like{parts: []part{nil}}
 			return func(out *vector.Vector, args []*vector.Vector, n int) error {
 				result, views := out.ResetBools(n), vector.Data[vector.View](args[0])
+				var ahead lookahead
 				for i := range views {
 					if (i == 0 || !args[1].Const) && !args[1].IsNull(i) && args[1].Str(i) != like.pattern {
 						compiled, err := CompileLike(string(args[1].Bytes(i)))
@@ -36,6 +37,10 @@ func likeOperator(symbol, doc string, subject types.Type, wanted bool) *fn.Scala
 							return err
 						}
 						like = compiled
+					}
+					if args[1].Const && ahead.rulesOut(like.needle, args[0], views, i) {
+						result[i] = !wanted
+						continue
 					}
 					result[i] = like.Match(args[0].Resolve(&views[i])) == wanted
 				}
@@ -49,6 +54,8 @@ func likeOperator(symbol, doc string, subject types.Type, wanted bool) *fn.Scala
 type Like struct {
 	pattern string
 	parts   []part // what stands between the % signs
+	// needle is the longest literal that must be searched for, if there is any.
+	needle []byte
 }
 
 // part is a run of literals, in which an empty one stands for any character.
@@ -77,7 +84,41 @@ func CompileLike(pattern string) (*Like, error) {
 		literal := &(*last)[len(*last)-1]
 		*literal = append(*literal, pattern[i])
 	}
+	for i := 1; i < len(like.parts)-1; i++ {
+		for _, literal := range like.parts[i] {
+			if len(literal) > len(like.needle) {
+				like.needle = literal
+			}
+		}
+	}
 	return like, nil
+}
+
+// lookahead searches the bytes of many strings at once, where they lie side by side.
+type lookahead struct {
+	// No occurrence lies wholly within [from, to) of the heap.
+	heap, from, to int
+}
+
+// rulesOut reports whether a row is known not to contain needle.
+func (a *lookahead) rulesOut(needle []byte, v *vector.Vector, views []vector.View, row int) bool {
+	heap, from := views[row].Place()
+	to := from + views[row].Len()
+	if len(needle) < 3 || to-from <= vector.MaxInline {
+		return false
+	} else if heap == a.heap && from >= a.from && to <= a.to {
+		return true
+	}
+	const stride = 32
+	last, end := views[min(row+stride, len(views)-1)], to
+	if its, offset := last.Place(); last.Len() > vector.MaxInline && its == heap && offset > from && offset-from < 2*stride*(to-from) {
+		end = max(to, offset+last.Len())
+	}
+	if at := simd.Index(v.Heaps()[heap][from:end], needle); at >= 0 {
+		end = from + at + len(needle) - 1
+	}
+	*a = lookahead{heap, from, end}
+	return to <= end
 }
 
 // Match reports whether the whole of text matches.

@@ -204,7 +204,7 @@ func (s *exactSum) sums(out *vector.Vector, groups []uint32, mean bool) (err err
 		if s.shown != nil {
 			simd.Gather(out.ResetShown(), s.shown, groups)
 		}
-	} else {
+	} else if !mean || !s.divideScaled(out, groups) {
 		s.decimals = vector.Sized(s.decimals, len(groups))
 		for i, g := range groups {
 			s.decimals[i], err = s.total(g)
@@ -219,6 +219,18 @@ func (s *exactSum) sums(out *vector.Vector, groups []uint32, mean bool) (err err
 	}
 	s.present.nullEmpty(out, groups)
 	return nil
+}
+
+// divideScaled sets out to the means, and reports whether the totals were simple enough.
+func (s *exactSum) divideScaled(out *vector.Vector, groups []uint32) bool {
+	if s.wide != nil || s.general != nil || s.shown != nil {
+		return false
+	}
+	totals, counts := s.shifted.ResetInts(len(groups)), s.big.ResetInts(len(groups))
+	for i, g := range groups {
+		totals[i], counts[i] = s.narrow[g], max(s.count.counts[g], 1)
+	}
+	return out.SetQuotients(totals, counts, s.scale, 0)
 }
 
 // gatherScaled sets out to the totals as scaled integers, and reports whether they fit.

@@ -3,7 +3,6 @@ package number
 import (
 	"math"
 	"math/big"
-	"slices"
 
 	"github.com/ursusd/ursusd/internal/builtin/def"
 	"github.com/ursusd/ursusd/internal/decimal"
@@ -47,15 +46,7 @@ func divideScaled(out *vector.Vector, args []*vector.Vector, _ fn.Site) bool {
 	if x.Layout != vector.Int64 || y.Layout != vector.Int64 || x.Shown != nil || y.Shown != nil {
 		return false
 	}
-	quotients := out.ResetWide(x.Len())
-	scale, ok := decimal.DivMany(quotients, out.ResetShown(), vector.Data[int64](x), vector.Data[int64](y), int(x.Scale), int(y.Scale))
-	if out.Scale = uint8(scale); ok {
-		if slices.Min(out.Shown) == out.Scale {
-			out.Shown = nil
-		}
-		out.Shrink()
-	}
-	return ok
+	return out.SetQuotients(vector.Data[int64](x), vector.Data[int64](y), x.Scale, y.Scale)
 }
 
 func absScaled(out *vector.Vector, args []*vector.Vector, _ fn.Site) bool {
