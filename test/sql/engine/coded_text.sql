@@ -20,9 +20,11 @@ select upper(left(word, 2)) as start, count(*) from big group by 1 order by 2 de
 --> NULL | 24545
 --> 94 | 1257
 --> A4 | 1226
+--! needs-rules
 select count(*), sum(n) from big join (select word, min(n) as first from big group by word) as firsts using (word) where first % 2 = 0;
 --> count:int8 | sum:int8
 --> 122728 | 16568378184
+--! needs-rules
 select count(*), count(b.n) from big a left join (select n, other from big where n % 50 = 0) b on a.word = b.other;
 --> count:int8 | count:int8
 --> 270000 | 16956
@@ -52,9 +54,11 @@ select upper(left(word, 2)) as start, count(*) from big group by 1 order by 2 de
 --> NULL | 24545
 --> 94 | 1257
 --> A4 | 1226
+--! needs-rules
 select count(*), sum(n) from big join (select word, min(n) as first from big group by word) as firsts using (word) where first % 2 = 0;
 --> count:int8 | sum:int8
 --> 122728 | 16568378184
+--! needs-rules
 select count(*), count(b.n) from big a left join (select n, other from big where n % 50 = 0) b on a.word = b.other;
 --> count:int8 | count:int8
 --> 270000 | 16956
@@ -84,9 +88,11 @@ select upper(left(word, 2)) as start, count(*) from big group by 1 order by 2 de
 --> NULL | 24545
 --> 94 | 1257
 --> A4 | 1226
+--! needs-rules
 select count(*), sum(n) from big join (select word, min(n) as first from big group by word) as firsts using (word) where first % 2 = 0;
 --> count:int8 | sum:int8
 --> 122728 | 16568378184
+--! needs-rules
 select count(*), count(b.n) from big a left join (select n, other from big where n % 50 = 0) b on a.word = b.other;
 --> count:int8 | count:int8
 --> 270000 | 16956
