@@ -32,8 +32,8 @@ class Server:
         assert address, greeting
         self.url = f"postgres://ursus:{password}@{address[1]}/ursus?sslmode=disable"
 
-    def connect(self) -> psycopg.Connection[tuple[Any, ...]]:
-        return psycopg.connect(self.url, autocommit=True, prepare_threshold=None)
+    def connect(self, database: str = "ursus") -> psycopg.Connection[tuple[Any, ...]]:
+        return psycopg.connect(self.url, dbname=database, autocommit=True, prepare_threshold=None)
 
     def peak_megabytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
