@@ -11,7 +11,7 @@ SQL ?= select n, n * n as square from generate_series(1, 5) as n
 export SQL
 
 .PHONY: build run test test-spark lint record bench bench-writes bench-files bench-extract bench-serving soak fuzz answers postgres pgbouncer
-.PHONY: services test-catalogs bench-lakes demo dist test-clients clients bench-listing
+.PHONY: services test-catalogs bench-lakes demo dist test-clients clients bench-listing bench-dashboard bench-dbt
 
 build:
 	go build -o bin/ursusd ./cmd/ursusd
@@ -84,6 +84,14 @@ bench-listing: build clients $(PYTHON)/mypy
 
 bench-serving: build clients $(PYTHON)/mypy
 	PYTHONPATH=test/lake $(PYTHON)/python bench/serving.py $$(go -C bench run . --prepare)/tables $(ARGS)
+
+bench-dashboard: build $(PYTHON)/mypy
+	PYTHONPATH=test/lake $(PYTHON)/python bench/dashboard.py $$(go -C bench run . --prepare)/tables $(ARGS)
+
+bench-dbt: build $(PYTHON)/mypy
+	python3 -m venv $(TOOLS)/dbt-peers
+	$(TOOLS)/dbt-peers/bin/pip install -q --disable-pip-version-check 'dbt-core<1.12' dbt-postgres dbt-duckdb dbt-polars
+	PYTHONPATH=test/lake $(PYTHON)/python bench/models.py $$(go -C bench run . --prepare)/tables $(ARGS)
 
 soak:
 	go test ./test -v -run Soak -soak 10m -clients 200 -timeout 20m
