@@ -14,9 +14,9 @@ import (
 // groupTable holds groups and their aggregates, for one thread. Its partial
 // states travel as batches of the keys, the samples and each aggregate's state.
 type groupTable struct {
-	plan    *aggregation
-	keys    *keys.Table // nil with no keys
-	groups  int
+	plan   *aggregation
+	keys   *keys.Table // nil with no keys
+	groups int
 	// passing makes each row a group of its own, for a later merge to combine.
 	passing bool
 	samples *vector.Batch
