@@ -37,7 +37,7 @@ const inFlight = 16
 
 func (t *Table) open(ctx context.Context, loaded *Loaded, s *snapshot, schemaID int) (_ *version, err error) {
 	v := &version{Loaded: loaded, table: t, snapshot: s}
-	if v.schema, err = schemaOf(loaded.Metadata, loaded.Metadata.schema(schemaID), t.Fold); err != nil {
+	if v.schema, err = schemaOf(loaded.Metadata, loaded.schema(schemaID), t.Fold); err != nil {
 		return nil, err
 	}
 	known := map[string]*manifest{}

@@ -83,9 +83,10 @@ func (a *assembler) identify(n *node, path []string, idOf func([]string) int) {
 	}
 	for i, child := range n.children {
 		name := child.name
-		if n.kind == listNode {
+		switch n.kind {
+		case listNode:
 			name = "element"
-		} else if n.kind == mapNode {
+		case mapNode:
 			name = [...]string{"key", "value"}[i]
 		}
 		a.identify(child, append(slices.Clip(path), name), idOf)

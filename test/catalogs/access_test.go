@@ -51,10 +51,11 @@ func TestWaysToSignIn(t *testing.T) {
 			services.IcebergOnS3(t, services.Unique()), s3, services.KeyID, services.SecretKey),
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "s3 default chain" {
+			switch name {
+			case "s3 default chain":
 				t.Setenv("AWS_ACCESS_KEY_ID", services.KeyID)
 				t.Setenv("AWS_SECRET_ACCESS_KEY", services.SecretKey)
-			} else if name == "iceberg token" {
+			case "iceberg token":
 				ursus.Do(t, connect(t, databricks+"token: "+services.PersonalToken), "create schema ready")
 			}
 			c, table := connect(t, config), services.Unique()

@@ -2,6 +2,7 @@ package catalogs
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -84,7 +85,7 @@ func TestALargeFileGoesInPartsThoughRepliesAreLost(t *testing.T) {
 		file, err := store.Open(t.Context(), "big")
 		must(t, err)
 		got := make([]byte, 2000)
-		if n, err := file.ReadAt(got, bucket.PartSize-500); n != 1500 || err != io.EOF || !bytes.Equal(got[:n], data[bucket.PartSize-500:]) {
+		if n, err := file.ReadAt(got, bucket.PartSize-500); n != 1500 || !errors.Is(err, io.EOF) || !bytes.Equal(got[:n], data[bucket.PartSize-500:]) {
 			t.Fatalf("read %d bytes: %v", n, err)
 		}
 		if data[0]++; !storage.IsTaken(store.Create(t.Context(), "big", storage.Content{data})) {
