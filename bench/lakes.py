@@ -120,7 +120,10 @@ def from_bucket(
     for form in "delta", "parquet":
         with serving(work, [s3, source]) as conn:
             copy(conn, tables, form, f"using {form}")
-        cold, hot, theirs, again = [], [], [], 0
+        cold: list[float] = []
+        hot: list[float] = []
+        theirs: list[float] = []
+        again = 0
         for query in queries:
             times = []
             for _ in range(runs):
