@@ -34,7 +34,10 @@ func concrete(t types.Type) types.Type {
 }
 
 // ofSession lists the functions with arguments whose results depend on the connection or the catalog.
-var ofSession = []string{"current_schemas", "current_setting", "pg_get_serial_sequence", "row_to_json", "to_regclass"}
+var ofSession = []string{
+	"current_schemas", "current_setting", "pg_get_serial_sequence", "row_to_json",
+	"to_regclass", "to_regnamespace", "to_regproc", "to_regprocedure", "to_regrole",
+}
 
 func (s *session) testFunctions(t *testing.T) {
 	for _, name := range fn.Names() {
