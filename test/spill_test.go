@@ -118,6 +118,7 @@ func TestLargerThanMemory(t *testing.T) {
 		"create temp table t as table f; update t set v = 0 where k = 1; select sum(n), max(length(s)) from t":                  sum + " | 60",
 		"begin; declare c scroll cursor for table f; move last in c; move backward all in c; rollback; select 1":                "1",
 		"create table c as table f; merge into c using f on c.s = f.s when matched then update set v = 1; select sum(v) from c": fmt.Sprint(rows),
+		"create table p with (partition_by = 'k') as select n % 40 as k, v, s, md5(s) from f; select sum(v) from p":             sum,
 		"select sum(length(md5(repeat(s, 20000)))) from f where n < 100":                                                        "3200",
 	} {
 		ursus.Want(t, c, sql, want)

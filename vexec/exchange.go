@@ -14,6 +14,7 @@ type exchange struct {
 	cancel     context.CancelFunc
 	finished   chan struct{}
 	budget     int
+	room       int64 // the same in bytes
 	newEncoder func() Encoder
 
 	mu      sync.Mutex
@@ -21,6 +22,7 @@ type exchange struct {
 	queues  map[int]*morselQueue
 	head    int // the morsel being read
 	waiting int // batches in all queues
+	bytes   int64
 	free    []*parcel
 	lent    *parcel
 	stopped error
@@ -55,7 +57,7 @@ func (x *execution) exchangeEncoded(ctx context.Context, on *account, newEncoder
 	ctx, cancel := context.WithCancel(ctx)
 	e := &exchange{
 		account: on, newEncoder: newEncoder, cancel: cancel, finished: make(chan struct{}),
-		budget: threadBatches * x.Threads, queues: map[int]*morselQueue{},
+		budget: threadBatches * x.Threads, room: on.room() / 4, queues: map[int]*morselQueue{},
 	}
 	e.changed.L = &e.mu
 	go func() {
@@ -89,7 +91,7 @@ func (e *exchange) next() (*vector.Batch, error) {
 		switch {
 		case q != nil && len(q.parcels) > 0:
 			e.lent, q.parcels = q.parcels[0], q.parcels[1:]
-			e.waiting--
+			e.waiting, e.bytes = e.waiting-1, e.bytes-e.lent.reserved
 			e.changed.Broadcast()
 			return e.lent.Batch, nil
 		case q != nil && q.err != nil:
@@ -175,7 +177,7 @@ func (o *exchangeWriter) send(b *vector.Batch) error {
 	var full bool
 	o.update(func() {
 		o.queue.parcels = append(o.queue.parcels, p)
-		o.waiting++
+		o.waiting, o.bytes = o.waiting+1, o.bytes+p.reserved
 		full = o.isFull()
 	})
 	if full {
@@ -191,7 +193,10 @@ func (o *exchangeWriter) send(b *vector.Batch) error {
 }
 
 func (o *exchangeWriter) isFull() bool {
-	return o.stopped == nil && (o.morsel == o.head && len(o.queue.parcels) >= headBatches || o.morsel != o.head && o.waiting >= o.budget)
+	if o.morsel == o.head {
+		return o.stopped == nil && len(o.queue.parcels) >= headBatches
+	}
+	return o.stopped == nil && (o.waiting >= o.budget || o.bytes > o.room)
 }
 
 func (e *exchange) emptyParcel(columns int) *parcel {

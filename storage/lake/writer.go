@@ -38,6 +38,8 @@ const (
 	// bufferBytes is for the unfinished row groups of all partitions, and openBytes for their unfinished files.
 	bufferBytes = 96 << 20
 	openBytes   = 2 * fileBytes
+	// leastBytes may be held however short memory is, so that files do not become tiny.
+	leastBytes = 8 << 20
 )
 
 // Writer turns rows into data files. The caller's thread sorts them into
@@ -48,6 +50,7 @@ type Writer struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	tasks  *errgroup.Group
+	busy   sync.WaitGroup // the same tasks: waiting for those would end them
 
 	stored         []types.Field
 	ids            []int
@@ -158,6 +161,7 @@ func (w *Writer) addPartition(key []*vector.Vector, row int) (err error) {
 }
 
 func (w *Writer) add(p *partition, b *vector.Batch) error {
+	w.makeRoom()
 	if p.buffer != nil && p.buffer.Rows >= groupRows/2 && p.buffer.ChangesDictionary(b) {
 		if w.endGroup(p); w.FileRows-p.file.rows < p.file.rows/len(p.file.groups) || p.file.bytes > fileBytes {
 			w.endFile(p) // rather than end it with a small row group
@@ -226,6 +230,23 @@ func (w *Writer) shed() {
 	}
 }
 
+// makeRoom keeps the writer to a third of the memory to be had. It waits for its threads, then ends row groups, then files.
+func (w *Writer) makeRoom() {
+	crowded := func() bool { return w.Pool.Used() > max(leastBytes, w.Pool.Room()/2) }
+	if !crowded() {
+		return
+	}
+	w.busy.Wait()
+	for _, end := range []func(*partition){w.endGroup, w.endFile} {
+		if crowded() {
+			for _, p := range w.partitions {
+				end(p)
+			}
+			w.busy.Wait()
+		}
+	}
+}
+
 // guarded keeps a panic on another thread from ending the process.
 func guarded(task func() error) func() error {
 	return func() (err error) {
@@ -238,7 +259,13 @@ func guarded(task func() error) func() error {
 	}
 }
 
-func (w *Writer) run(task func() error) { w.tasks.Go(guarded(task)) }
+func (w *Writer) run(task func() error) {
+	w.busy.Add(1)
+	w.tasks.Go(guarded(func() error {
+		defer w.busy.Done()
+		return task()
+	}))
+}
 
 func (w *Writer) endGroup(p *partition) {
 	if p.buffer == nil {
