@@ -36,12 +36,19 @@ def select(conn: Connection, query: bytes, times: int = 1) -> tuple[int, bytes |
     return result.ntuples, result.get_value(result.ntuples - 1, result.nfields - 1)
 
 
+def stream(conn: Connection, query: bytes) -> int:
+    """Takes the rows in chunks, as psql's FETCH_COUNT does, and keeps none."""
+    conn.pgconn.send_query(query)
+    conn.pgconn.set_chunked_rows_mode(10_000)
+    return sum(chunk.ntuples for chunk in iter(conn.pgconn.get_result, None))
+
+
 def main() -> None:
     flags = argparse.ArgumentParser(description=__doc__)
     flags.add_argument("lineitem", type=Path, help="TPC-H's lineitem.parquet")
     flags.add_argument("--postgres", required=True, help="the URL of a PostgreSQL 17")
     flags.add_argument("--psql", default="psql")
-    flags.add_argument("--tasks", default="binary,csv,select,one,arrow,parquet")
+    flags.add_argument("--tasks", default="binary,csv,select,stream,one,arrow,parquet")
     flags.add_argument("--runs", type=int, default=3)
     args = flags.parse_args()
     with (
@@ -64,6 +71,11 @@ def main() -> None:
                 same = len({select(conn, SAMPLE.encode()) for conn in conns}) == 1
                 times = best(args.runs, *((list, work) for work in selects))
                 report(f"{query.decode()} x {count}", "PostgreSQL", times, same)
+            elif task == "stream":
+                streams = [partial(stream, conn, b"table lineitem") for conn in conns]
+                same = len({each() for each in streams}) == 1
+                times = best(args.runs, *((list, work) for work in streams))
+                report("table lineitem, in chunks", "PostgreSQL", times, same)
             else:
                 work = partial(copy, args.psql, server.url, task, subprocess.DEVNULL)
                 print(f"{'COPY TO, ' + task:28} {best(args.runs, (list, work))[0]:7.3f} s")

@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/vector"
@@ -85,8 +86,22 @@ func (e *Engine) Start(ctx context.Context, root plan.Node, o Options) *Cursor {
 	x.Env.Memo, x.worked = new(sync.Map), workedColumns(root)
 	x.admission.asking, x.toScan = make(chan struct{}, 1), rowsToScan(root)
 	x.crew.offers = make(chan func(), o.Threads)
-	rows := x.exchangeEncoded(ctx, x.account(nil, "the result"), o.NewEncoder, func() *stream { return x.compileExactly(root, root.Columns(), nil) })
+	rows, fill := x.newExchange(ctx, x.account(nil, "the result"), o.NewEncoder, func() *stream { return x.compileExactly(root, root.Columns(), nil) })
+	if isConstantRow(root) {
+		fill() // it cannot have to wait for its reader, and waking a thread would take longer
+	} else {
+		go fill()
+	}
 	return &Cursor{execution: x, rows: rows}
+}
+
+// isConstantRow reports whether a plan is like those with which pools and drivers check a connection.
+func isConstantRow(root plan.Node) bool {
+	return !plan.Any(root, func(n plan.Node) bool {
+		_, projects := n.(*plan.Project)
+		values, lists := n.(*plan.Values)
+		return !projects && (!lists || len(values.Rows) > 1) || plan.AnyExpr(n, func(e *expr.Expr) bool { return e.Op != expr.OpConst })
+	})
 }
 
 // Next returns the next batch, valid until the following call, or nil at the end.

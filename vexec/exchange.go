@@ -50,25 +50,27 @@ const (
 )
 
 func (x *execution) exchange(ctx context.Context, on *account, compile func() *stream) *exchange {
-	return x.exchangeEncoded(ctx, on, nil, compile)
+	e, fill := x.newExchange(ctx, on, nil, compile)
+	go fill()
+	return e
 }
 
-func (x *execution) exchangeEncoded(ctx context.Context, on *account, newEncoder func() Encoder, compile func() *stream) *exchange {
+// newExchange also returns what fills it.
+func (x *execution) newExchange(ctx context.Context, on *account, newEncoder func() Encoder, compile func() *stream) (*exchange, func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	e := &exchange{
 		account: on, newEncoder: newEncoder, cancel: cancel, finished: make(chan struct{}),
 		budget: threadBatches * x.Threads, room: on.room() / 4, queues: map[int]*morselQueue{},
 	}
 	e.changed.L = &e.mu
-	go func() {
+	return e, func() {
 		var err error
 		defer close(e.finished)
 		defer e.update(func() { e.ended, e.err = true, err })
 		defer recoverInto(&err)
 		defer context.AfterFunc(ctx, func() { e.update(func() { e.stopped = context.Cause(ctx) }) })()
 		err = x.drain(ctx, compile(), e, nil)
-	}()
-	return e
+	}
 }
 
 func (e *exchange) update(change func()) {

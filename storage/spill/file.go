@@ -72,7 +72,8 @@ func (f *File) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.file != nil && !f.closed {
-		_ = f.file.Close() // nothing in it is wanted
+		// Nothing in it is wanted, and the kernel takes too long over a large one for a cancel to wait.
+		go func(file *os.File) { _ = file.Close() }(f.file)
 		f.dir.files.Add(-1)
 		f.dir.bytes.Add(-f.size)
 	}
