@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -47,6 +48,8 @@ const (
 	minAge = time.Hour
 	// trusted is for how long after finding the last entry in a distant store it is taken to be there still.
 	trusted = time.Second
+	// entriesAtOnce bounds the requests of one reader.
+	entriesAtOnce = 64
 )
 
 // Tables is what a journal commits to.
@@ -168,7 +171,7 @@ func (j *Journal) Refresh(ctx context.Context) (*State, error) {
 		_, distant := records.Store.(storage.Distant)
 		for {
 			began := time.Now()
-			s, err := j.follow(ctx, records)
+			s, err := j.follow(ctx, records, distant)
 			if err != nil || distant && time.Since(j.verified) < trusted {
 				return s, err
 			}
@@ -187,15 +190,37 @@ func (j *Journal) Refresh(ctx context.Context) (*State, error) {
 	})
 }
 
-func (j *Journal) follow(ctx context.Context, records lake.Place) (*State, error) {
-	for s := j.last.Load(); ; {
-		e, data, err := read(ctx, records, s.number+1)
-		if storage.IsMissing(err) {
-			return s, nil
-		} else if err != nil {
-			return nil, err
+// follow reads on to the last entry. A distant store is asked for several at once, and for more the further behind we prove to be.
+func (j *Journal) follow(ctx context.Context, records lake.Place, distant bool) (*State, error) {
+	type fetched struct {
+		entry *entry
+		data  []byte
+		err   error
+	}
+	s, window := j.last.Load(), 1
+	if distant && s.number == 0 {
+		window = entriesAtOnce / 2
+	}
+	for {
+		began, next := time.Now(), make([]fetched, window)
+		fetch := func(i int) { next[i].entry, next[i].data, next[i].err = read(ctx, records, s.number+1+int64(i)) }
+		var others sync.WaitGroup
+		for i := 1; i < window; i++ {
+			others.Go(func() { fetch(i) })
 		}
-		s = j.advance(s, e, data)
+		fetch(0)
+		others.Wait()
+		for _, n := range next {
+			if storage.IsMissing(n.err) {
+				return s, nil
+			} else if n.err != nil {
+				return nil, n.err
+			}
+			s, j.verified = j.advance(s, n.entry, n.data), began
+		}
+		if distant {
+			window = min(4*window, entriesAtOnce)
+		}
 	}
 }
 

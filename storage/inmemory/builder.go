@@ -59,15 +59,21 @@ func (b *Builder) seal() error {
 		b.table, b.pending = b.table.With(b.pending), nil
 	}
 	pool, size, least := b.Memory.Pool, b.Others+b.table.Size(), int64(spilledBytes)
+	// Only the excess is written, so that no call takes long enough to hold up a cancel.
+	excess := size - (pool.Room()+pool.Used())/8
 	if b.SpillAfter > 0 && size > b.SpillAfter {
-		least = 0
-	} else if size <= (pool.Room()+pool.Used())/8 && b.Memory.Resize(size) == nil {
-		return nil
+		least, excess = 0, size
+	} else if excess <= 0 {
+		if b.Memory.Resize(size) == nil {
+			return nil
+		}
+		excess = size
 	}
 	spilled := &Table{fields: b.table.fields, rows: b.table.rows, segments: slices.Clone(b.table.segments)}
-	for i, s := range spilled.segments {
-		if s.Batch != nil && s.Size() >= least {
+	for i, s := range slices.Backward(spilled.segments) {
+		if excess > 0 && s.Batch != nil && s.Size() >= least {
 			var err error
+			excess -= s.Size()
 			if spilled.segments[i], err = s.spill(b.File); err != nil {
 				return err
 			}
