@@ -2,10 +2,13 @@ package lakehouse
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/storage"
+	"github.com/ursusd/ursusd/storage/lake"
 )
 
 // expectedAtOnce bounds the tables that are opened together.
@@ -37,14 +40,34 @@ func (s *snapshot) Expect(ctx context.Context, keys func() []catalog.Key) {
 	}
 	var tasks errgroup.Group
 	tasks.SetLimit(expectedAtOnce)
-	for i := 0; len(tables) > 1 && i < len(tables); i++ {
+	for _, o := range tables {
 		tasks.Go(func() error {
-			defer func() { _ = recover() }() // as an error would, it comes again where it can fail the statement
-			if t, _ := s.openTable(ctx, tables[i], tables[i].ID != 0); t != nil && len(t.Fields) > 0 {
-				t.Source.Estimate(0) // which reads the footers that planning needs
-			}
+			s.prepare(ctx, o)
 			return nil
 		})
 	}
 	_ = tasks.Wait()
+}
+
+// prepare opens a table, and reads the footers that planning needs.
+func (s *snapshot) prepare(ctx context.Context, o *catalog.Object) {
+	// As an error would, a panic comes again where it can fail the statement.
+	ignorePanic := func() { _ = recover() }
+	readFooters := func(source storage.Source) {
+		defer ignorePanic()
+		if len(source.Fields()) > 0 {
+			source.Estimate(0)
+		}
+	}
+	var early sync.WaitGroup
+	defer early.Wait()
+	defer ignorePanic()
+	if recorded := o.ID != 0; recorded && o.Location != "" && !o.IsSingleFile() {
+		_, _ = s.versionWith(ctx, o, func(v lake.Version) {
+			early.Go(func() { readFooters(lake.NewSource(s.reading, v.Schema(), v.Files())) })
+		})
+	}
+	if t, _ := s.openTable(ctx, o, o.ID != 0); t != nil {
+		readFooters(t.Source)
+	}
 }

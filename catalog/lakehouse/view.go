@@ -56,7 +56,12 @@ func (v *view) release() {
 }
 
 // version returns the committed rows of a table that has a location, or nil if there were none.
-func (v *view) version(ctx context.Context, o *catalog.Object) (version lake.Version, err error) {
+func (v *view) version(ctx context.Context, o *catalog.Object) (lake.Version, error) {
+	return v.versionWith(ctx, o, func(lake.Version) {})
+}
+
+// versionWith also tells likely of a version that is most often the answer, before it waits for the journal to confirm that.
+func (v *view) versionWith(ctx context.Context, o *catalog.Object, likely func(lake.Version)) (version lake.Version, err error) {
 	at, table := address{o.Location, o.Pinned}, v.Shelf.Table(o.Location)
 	if known, ok := v.versions.Load(at); ok {
 		version, _ = known.(lake.Version)
@@ -64,7 +69,7 @@ func (v *view) version(ctx context.Context, o *catalog.Object) (version lake.Ver
 	} else if o.Pinned != "" {
 		version, err = table.AsOf(ctx, o.Pinned)
 	} else {
-		version, err = v.current(ctx, table, o.Location)
+		version, err = v.current(ctx, table, o.Location, likely)
 	}
 	if err == nil {
 		v.versions.Store(at, version)
@@ -72,10 +77,13 @@ func (v *view) version(ctx context.Context, o *catalog.Object) (version lake.Ver
 	return version, err
 }
 
-func (v *view) current(ctx context.Context, table lake.Table, location string) (lake.Version, error) {
+func (v *view) current(ctx context.Context, table lake.Table, location string, likely func(lake.Version)) (lake.Version, error) {
 	latest, readErr := table.Latest(ctx)
 	// The journal must have the entry of the commit that made it. It has, if that version was seen before the view began.
 	if readErr != nil || !v.wasSeen(location, latest) {
+		if latest != nil {
+			likely(latest)
+		}
 		if _, err := v.journal.Refresh(ctx); err != nil {
 			return nil, err
 		}
