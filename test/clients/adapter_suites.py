@@ -23,6 +23,14 @@ class Connected:
         return target | {"type": "postgres", "threads": 4, "port": int(os.environ["PGPORT"])}
 
     @pytest.fixture(scope="class")
+    def logs_dir(self, tmp_path_factory):
+        """dbt's own fixture would write into the checkout."""
+        folder = str(tmp_path_factory.mktemp("logs"))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("DBT_LOG_PATH", folder)
+            yield folder
+
+    @pytest.fixture(scope="class")
     def test_data_dir(self):
         return Path(inspect.getfile(type(self).__bases__[1])).parent / "data"
 
