@@ -31,6 +31,7 @@ type execution struct {
 	worked    expr.ColumnSet
 
 	joinFilters sync.Map // plan.FilterSource.ID to *keys.Filter
+	headStarts  headStarts
 
 	mu       sync.Mutex
 	accounts map[plan.Node][]*account

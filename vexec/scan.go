@@ -47,21 +47,42 @@ func (x *execution) compileScan(n *plan.Scan) *stream {
 	return newStream(n.Output, a, &scanSource{Scan: n, x: x, account: a})
 }
 
-func (s *scanSource) prepare(ctx context.Context) (int, error) {
-	fields := layoutOf(s.Fields)
-	s.rows = s.Table.Source.Rows()
-	for _, cond := range s.Filters {
-		s.filters = append(s.filters, newConditionFilter(cond, fields))
-	}
+func (s *scanSource) prepare(ctx context.Context) (morsels int, err error) {
+	fields := s.takeConditions()
 	for _, target := range s.Receives {
 		if filter, ok := s.x.joinFilters.Load(target.ID); ok {
 			s.filters = append(s.filters, scanFilter{join: filter.(*keys.Filter), fields: []int{fields[target.Column]}})
 		}
 	}
-	segments, err := s.Table.Source.Segments(ctx, func(file storage.Bounded) bool {
-		_, possible := s.prune(file, fields)
-		return possible
-	})
+	var segments []storage.Segment
+	if early := s.x.headStarts.claim(s.Scan); early != nil {
+		segments, s.ahead = early.segments, early.ahead
+	} else if segments, err = s.Table.Source.Segments(ctx, func(file storage.Bounded) bool { return s.mayPass(file, fields) }); err != nil {
+		return 0, err
+	}
+	if s.cut(segments, fields); len(s.morsels) == 0 {
+		s.x.scanned.Add(s.rows)
+	}
+	if s.ahead != nil {
+		s.ahead.narrowTo(s.morsels)
+	} else if s.ahead = newReadAhead(s.morsels, s.usedFields(), s.uncached, s.account.pool); s.ahead != nil {
+		s.x.giveHeadStarts()
+	}
+	return len(s.morsels), nil
+}
+
+// takeConditions sets the filters that the query itself gives, and returns where the fields are.
+func (s *scanSource) takeConditions() eval.Layout {
+	fields := layoutOf(s.Fields)
+	s.rows = s.Table.Source.Rows()
+	for _, cond := range s.Filters {
+		s.filters = append(s.filters, newConditionFilter(cond, fields))
+	}
+	return fields
+}
+
+// cut makes morsels of the segments that the filters leave.
+func (s *scanSource) cut(segments []storage.Segment, fields eval.Layout) {
 	s.uncached = s.x.NoCache || s.floodsCache(segments, fields)
 	// Several morsels for each thread keep them all busy to the end.
 	morselRows := min(max(int(s.Table.Source.Rows())/(16*s.x.Threads), filterWindow), cachedMorselRows)
@@ -80,11 +101,6 @@ func (s *scanSource) prepare(ctx context.Context) (int, error) {
 			s.morsels = append(s.morsels, scanMorsel{segment, number, from, min(from+size, segment.Rows()), settled})
 		}
 	}
-	if len(s.morsels) == 0 {
-		s.x.scanned.Add(s.rows)
-	}
-	s.ahead = newReadAhead(s.morsels, s.usedFields(), s.uncached, s.account.pool)
-	return len(s.morsels), err
 }
 
 func (s *scanSource) usedFields() []int {
@@ -114,7 +130,7 @@ func (s *scanSource) floodsCache(segments []storage.Segment, fields eval.Layout)
 	for _, segment := range segments {
 		if _, lazy := segment.(storage.Lazy); lazy {
 			return false
-		} else if _, possible := s.prune(segment, fields); possible {
+		} else if s.mayPass(segment, fields) {
 			rows, largest = rows+float64(segment.Rows()), max(largest, float64(segment.Rows()))
 		}
 	}

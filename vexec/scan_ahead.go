@@ -77,10 +77,28 @@ func (a *readAhead) scanned(segment int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s := a.byNumber[segment]
-	if s.morsels--; s.morsels == 0 && s.started {
+	s.morsels--
+	a.releaseIfDone(s)
+	a.fill()
+}
+
+// narrowTo gives up all but these morsels. It comes before any is scanned.
+func (a *readAhead) narrowTo(morsels []scanMorsel) {
+	counts := map[int]int{}
+	for _, m := range morsels {
+		counts[m.number]++
+	}
+	for number, s := range a.byNumber {
+		s.morsels = counts[number]
+		a.releaseIfDone(s)
+	}
+	a.fill()
+}
+
+func (a *readAhead) releaseIfDone(s *aheadSegment) {
+	if s.morsels == 0 && s.started {
 		s.Release()
 		a.pool.Release(s.Bytes)
 		a.window, a.bytes, a.requests = min(a.window+s.Bytes, maxAheadBytes), a.bytes-s.Bytes, a.requests-s.Requests
 	}
-	a.fill()
 }

@@ -1,12 +1,13 @@
 package vexec
 
 import (
+	"strings"
+
 	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/storage"
-	"strings"
 )
 
 // verdict is for which rows of a segment its bounds prove a condition true.
@@ -36,6 +37,11 @@ func (s *scanSource) prune(segment storage.Bounded, fields eval.Layout) (settled
 		settled[i] = v == forAll
 	}
 	return settled, true
+}
+
+func (s *scanSource) mayPass(rows storage.Bounded, fields eval.Layout) bool {
+	_, possible := s.prune(rows, fields)
+	return possible
 }
 
 func judge(e *expr.Expr, boundsOf func(*expr.Expr) storage.Bounds) verdict {

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"slices"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -260,4 +261,32 @@ func TestAServiceThatCommitsOnlyTheFirstOfSeveralTablesLosesNothing(t *testing.T
 			t.Error("no commit had several tables")
 		}
 	}, "iceberg-rest")
+}
+
+func TestAJoinsTablesAreFetchedTogether(t *testing.T) {
+	t.Parallel()
+	proxy := services.NewProxy(t, services.S3(t), 0)
+	config, _ := kinds["s3"](t, func(string) string { return proxy.URL })
+	const query = "select count(*), count(*) filter (where one.s = two.s) from one join two using (n)"
+	const rows = " as select n, md5(n::text) as s from generate_series(1, 50000) n"
+	ursus.Do(t, connect(t, config), "create table one"+rows, "create table two"+rows)
+	c := connect(t, config)
+	ursus.Do(t, c, "explain "+query, "set statement_timeout = 3000")
+	proxy.Requests()
+	proxy.Inject(func(r *http.Request) services.Fault {
+		if strings.HasSuffix(r.URL.Path, ".parquet") {
+			return services.Stalled
+		}
+		return 0
+	})
+	ursus.WantError(t, c, query, "57014")
+	asked := strings.Join(proxy.Requests(), "\n")
+	for _, table := range []string{"one", "two"} {
+		if !regexp.MustCompile("/" + table + `/.*\.parquet`).MatchString(asked) {
+			t.Errorf("the data of %s was not asked for while the other's was awaited:\n%s", table, asked)
+		}
+	}
+	proxy.Inject(nil)
+	ursus.Do(t, c, "reset statement_timeout")
+	ursus.Want(t, c, query, "50000 | 50000")
 }

@@ -1,0 +1,98 @@
+package vexec
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// headStarts lets a statement's tables be fetched together, though they are scanned one after another.
+// Nothing happens until a scan has to wait for a network.
+type headStarts struct {
+	root plan.Node
+
+	mu sync.Mutex
+	// byScan has nil for a scan that has begun.
+	byScan map[*plan.Scan]*headStart
+}
+
+// headStart is the segments that a scan's own conditions leave, the first of them on their way.
+type headStart struct {
+	segments []storage.Segment
+	ahead    *readAhead
+}
+
+// A join's filter may yet rule files out unopened, so only a table of few gets a head start, and only the first few tables.
+const headStartFiles, headStartScans = 32, 8
+
+// claim notes that a scan begins, and returns its head start or nil.
+func (h *headStarts) claim(scan *plan.Scan) *headStart {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.byScan == nil {
+		h.byScan = map[*plan.Scan]*headStart{}
+	}
+	early := h.byScan[scan]
+	h.byScan[scan] = nil
+	return early
+}
+
+// giveHeadStarts acts once, after a claim.
+func (x *execution) giveHeadStarts() {
+	h := &x.headStarts
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.root == nil {
+		return
+	}
+	scans := slices.DeleteFunc(soleScans(h.root), func(scan *plan.Scan) bool {
+		_, begun := h.byScan[scan]
+		return begun
+	})
+	scans, h.root = scans[:min(len(scans), headStartScans)], nil
+	starts := make([]*headStart, len(scans))
+	var all sync.WaitGroup
+	for i, scan := range scans {
+		all.Go(func() { starts[i], _ = x.newHeadStart(scan) }) // the scan will meet the error itself
+	}
+	all.Wait()
+	for i, scan := range scans {
+		h.byScan[scan] = starts[i]
+	}
+}
+
+// soleScans lists the scans of stored tables that are read once. A second scan would rather wait for what the first has cached.
+func soleScans(root plan.Node) (scans []*plan.Scan) {
+	type name struct{ catalog, schema, table string }
+	nameOf := func(s *plan.Scan) name { return name{s.Table.Catalog, s.Table.Schema, s.Table.Name} }
+	counts := map[name]int{}
+	plan.Any(root, func(n plan.Node) bool {
+		if scan, ok := n.(*plan.Scan); ok && scan.Table.Bytes > 0 {
+			scans = append(scans, scan)
+			counts[nameOf(scan)]++
+		}
+		return false
+	})
+	return slices.DeleteFunc(scans, func(scan *plan.Scan) bool { return counts[nameOf(scan)] > 1 })
+}
+
+func (x *execution) newHeadStart(scan *plan.Scan) (_ *headStart, err error) {
+	defer recoverInto(&err)
+	s := &scanSource{Scan: scan, x: x, account: x.account(nil, "reading ahead")}
+	fields := s.takeConditions()
+	var files atomic.Int64
+	segments, err := scan.Table.Source.Segments(x.ctx, func(file storage.Bounded) bool {
+		return s.mayPass(file, fields) && files.Add(1) <= headStartFiles
+	})
+	if err != nil || files.Load() > headStartFiles {
+		return nil, err
+	}
+	s.cut(segments, fields)
+	if ahead := newReadAhead(s.morsels, s.usedFields(), s.uncached, s.account.pool); ahead != nil {
+		return &headStart{segments, ahead}, nil
+	}
+	return nil, nil
+}
