@@ -50,6 +50,7 @@ const (
 	liftProjections  rule = "lift_projections"
 	orderJoins       rule = "order_joins"
 	aggregateEarly   rule = "aggregate_early"
+	dropGroupKeys    rule = "drop_group_keys"
 	shareAggregates  rule = "share_aggregates"
 	pushLimits       rule = "push_limits"
 	topK             rule = "top_k"
@@ -88,6 +89,7 @@ var passes = []pass{
 	{shareAggregates, (*optimizer).shareAggregates},
 	{mergeProjections, (*optimizer).mergeProjections},
 	{aggregateEarly, (*optimizer).aggregateEarly},
+	{dropGroupKeys, (*optimizer).dropGroupKeys},
 	{required, (*optimizer).keepJoinOrder},
 	{pushLimits, (*optimizer).pushLimits},
 	{topK, (*optimizer).topK},

@@ -78,3 +78,36 @@ select sum(x), count(*), sum(x * n) from big, unnest(array[price, small, null]) 
 select count(*), sum(c), max(k) from (select (n % 140000)::text as k, count(*) as c from generate_series(1, 300000) as n group by 1) q;
 --> count:int8 | sum:numeric | max:text
 --> 140000 | 300000 | 99999
+select small % 3, small, upper(code), code, small + length(code), 7, count(*) from big where small < 2 group by 1, 2, 3, 4, 5, 6;
+--> ?column?:int4 | small:int4 | upper:text | code:text | ?column?:int4 | ?column?:int4 | count:int8
+--> 0 | 0 | C0 | c0 | 2 | 7 | 75
+--> 0 | 0 | C1 | c1 | 2 | 7 | 75
+--> 0 | 0 | C2 | c2 | 2 | 7 | 75
+--> 0 | 0 | C3 | c3 | 2 | 7 | 75
+--> 0 | 0 | C4 | c4 | 2 | 7 | 75
+--> 1 | 1 | C0 | c0 | 3 | 7 | 75
+--> 1 | 1 | C1 | c1 | 3 | 7 | 76
+--> 1 | 1 | C2 | c2 | 3 | 7 | 75
+--> 1 | 1 | C3 | c3 | 3 | 7 | 75
+--> 1 | 1 | C4 | c4 | 3 | 7 | 75
+select small, 100 / small from big group by 1, 2;
+--> ERROR 22012: division by zero
+select x::text, count(*) from (values (1.0), (1.00), (1.0)) as v(x) group by x, 1;
+--> x:text | count:int8
+--> 1.0 | 2
+--> 1.00 | 1
+select x::text, count(*) from (values (0::float8), (-0::float8), ('-0')) as v(x) group by x, 1;
+--> x:text | count:int8
+--> -0 | 2
+--> 0 | 1
+select min(name), max(name), max(name) filter (where id > 30000 and small = 3), min(name) filter (where id < 0)
+from big left join (values (1, 'm'), (2, 'z'), (3, 'b'), (4, null)) as v(k, name) on small = k;
+--> min:text | max:text | max:text | min:text
+--> b | z | b | NULL
+select sum(x * x) from (select case when n = 150 then 1e200 else n - 100 end::float8 as x from generate_series(1, 300) as n) as q;
+--> ERROR 22003: value out of range: overflow
+select sum(x * x) from (select case when n = 150 then -1e-200 else n - 100 end::float8 as x from generate_series(1, 300) as n) as q;
+--> ERROR 22003: value out of range: underflow
+select sum(x * -x), sum(x - 1), sum(x + x) from (select nullif(n - 100, 7)::float8 as x from generate_series(1, 300) as n) as q;
+--> sum:float8 | sum:float8 | sum:float8
+--> -3015001 | 14844 | 30286

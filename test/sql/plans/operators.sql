@@ -80,3 +80,8 @@ explain (format json) select count(*) from sale where units = 1;
 explain (format dot) select count(*) from region where r_name = 'a"b';
 --> QUERY PLAN:text
 --> `digraph plan {\n  rankdir=BT;\n  node [shape=box];\n  n0 [label=\"Aggregate\\ncount := count(*)\"];\n  n1 [label=\"Scan\\nregion\\ncolumns (1/2): r_name\\nfilter: r_name = 'a\\\"b'\"];\n  n1 -> n0;\n}`
+explain select units, units - 1, price, price * 2, count(*) from sale group by 1, 2, 3, 4;
+--> QUERY PLAN:text
+--> Project units, key#2 := units - 1, price, key, count
+-->   Aggregate count := count(*); by: units, price, key := price * 2
+-->     Scan sale; columns (2/5): units, price
