@@ -1,10 +1,6 @@
 package vexec
 
 import (
-	"slices"
-
-	"github.com/ursusd/ursusd/internal/eval"
-	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/simd"
@@ -17,6 +13,8 @@ type groupTable struct {
 	plan   *aggregation
 	keys   *keys.Table // nil with no keys
 	groups int
+	// room is the fewest groups that the aggregates are grown to.
+	room int
 	// passing makes each row a group of its own, for a later merge to combine.
 	passing bool
 	samples *vector.Batch
@@ -41,7 +39,9 @@ func (a *aggregation) newTable() *groupTable {
 		t.keys = keys.NewTable(a.keyClasses, pool)
 	}
 	for _, call := range a.calls {
-		t.feeders = append(t.feeders, newFeeder(call))
+		f := newFeeder(call)
+		f.skipsRepeats = len(a.keys) == 0 && call.function.IgnoresRepeats
+		t.feeders = append(t.feeders, f)
 	}
 	t.grow()
 	return t
@@ -53,7 +53,8 @@ func (t *groupTable) clear() {
 	for _, f := range t.feeders {
 		f.reset()
 	}
-	t.groups, t.passing = 0, false
+	// It will probably fill as far again, and growing by steps would copy the states several times.
+	t.groups, t.room, t.passing = 0, t.groups+t.groups/32, false
 }
 
 func (t *groupTable) release() { t.pool.ReleaseAll() }
@@ -63,7 +64,7 @@ func (t *groupTable) grow() {
 		t.groups = t.keys.Len()
 	}
 	for _, f := range t.feeders {
-		f.Grow(t.groups)
+		f.Grow(max(t.groups, t.room))
 	}
 }
 
@@ -205,56 +206,4 @@ func (t *groupTable) emit(w *worker, next push) error {
 		}
 		return next(&out)
 	})
-}
-
-// feeder gives an accumulator the rows that its FILTER and its handling of NULLs allow.
-type feeder struct {
-	fn.Accumulator
-	call  aggregateCall
-	width int
-
-	arguments eval.Arguments
-	args      vector.Batch
-	passing   vector.Bitmap
-	rows      vector.Selection
-	groups    []uint32
-}
-
-func newFeeder(call aggregateCall) *feeder {
-	f := &feeder{call: call, arguments: eval.Arguments{Narrow: call.function.Narrow}}
-	f.reset()
-	return f
-}
-
-func (f *feeder) reset() { f.Accumulator = f.call.function.New(f.call.site) }
-
-// stateWidth is the number of columns of a partial state, which it learns from any group.
-func (f *feeder) stateWidth(group uint32) int {
-	if f.width == 0 {
-		f.width = len(f.State([]uint32{group}))
-	}
-	return f.width
-}
-
-func (f *feeder) feed(groups []uint32, inputs []*vector.Vector) error {
-	args := choose(&f.args, &vector.Batch{Columns: inputs}, f.call.args).Columns
-	var nulls vector.Bitmap
-	if !f.call.function.SeeNulls {
-		nulls = f.arguments.Nulls(args)
-	}
-	if nulls == nil && f.call.filter < 0 {
-		return f.Add(groups, f.arguments.Prepare(args, nil))
-	}
-	if f.call.filter < 0 {
-		f.passing = f.passing.Filled(len(groups))
-	} else {
-		f.passing = inputs[f.call.filter].Trues(f.passing)
-	}
-	f.passing.AndNot(nulls)
-	if f.rows.Set(f.passing); f.rows.Count == 0 {
-		return nil
-	}
-	f.groups = slices.Grow(f.groups[:0], len(groups)+simd.Block)[:len(groups)+simd.Block]
-	simd.Compress(simd.Cast[int32](f.groups), simd.Cast[int32](groups), f.passing)
-	return f.Add(f.groups[:f.rows.Count], f.arguments.Prepare(args, &f.rows))
 }

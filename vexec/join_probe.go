@@ -7,6 +7,7 @@ import (
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/keys"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/planner/plan"
 )
@@ -187,6 +188,10 @@ var errSecondRow = pgerr.New(pgerr.CardinalityViolation, "more than one row retu
 
 // pad inserts, in their places, the probe rows that turn out to have no match.
 func (p *joinProber) pad(probe, build []uint32, rows int, last bool) (_, _ []uint32, err error) {
+	if last && p.emitted == 0 && repeatsNone(probe, &p.mask) {
+		probe, build = p.padWhole(probe, build, rows)
+		return probe, build, nil
+	}
 	outProbe, outBuild := p.paddedProbe[:0], p.paddedBuild[:0]
 	padUpTo := func(end int) {
 		for ; p.emitted < end; p.emitted++ {
@@ -207,12 +212,28 @@ func (p *joinProber) pad(probe, build []uint32, rows int, last bool) (_, _ []uin
 	return outProbe, outBuild, nil
 }
 
+// padWhole is pad for all the matches of a batch in which no row has two.
+func (p *joinProber) padWhole(probe, build []uint32, rows int) (_, _ []uint32) {
+	if len(probe) == rows {
+		return probe, build
+	}
+	p.paddedProbe, p.paddedBuild = vector.Sequence(p.paddedProbe, 0, rows), vector.Sized(p.paddedBuild, rows)
+	padded := p.paddedBuild
+	clear(padded)
+	simd.Offset(padded, padded, -1) // keys.NoRow
+	for i, row := range probe {
+		padded[row] = build[i]
+	}
+	return p.paddedProbe, padded
+}
+
 // pairing puts probe and build columns side by side.
 type pairing struct {
 	probe   []int
 	build   []*vector.Vector
 	columns []plan.Column // of build
 	padder  padder
+	scratch vector.Bitmap
 	out     *vector.Batch
 }
 
@@ -226,7 +247,7 @@ func (j *join) newPairing(probe, build []plan.Column) *pairing {
 // of returns the listed pairs. If padded is set, build may include keys.NoRow.
 func (p *pairing) of(b *vector.Batch, probe, build []uint32, padded bool) *vector.Batch {
 	n := len(probe)
-	everyRowOnce := len(p.probe) > 0 && n == b.Rows && isSequence(probe)
+	everyRowOnce := len(p.probe) > 0 && n == b.Rows && repeatsNone(probe, &p.scratch)
 	for i, position := range p.probe {
 		switch column := b.Columns[position]; {
 		case everyRowOnce:
@@ -237,9 +258,7 @@ func (p *pairing) of(b *vector.Batch, probe, build []uint32, padded bool) *vecto
 			p.out.Columns[i].Gather(column, probe)
 		}
 	}
-	if padded = padded && len(p.build) > 0 && slices.Contains(build, keys.NoRow); padded {
-		p.padder.prepare(build)
-	}
+	padded = padded && len(p.build) > 0 && p.padder.prepare(build)
 	for i, column := range p.build {
 		switch out := p.out.Columns[len(p.probe)+i]; {
 		case padded:
@@ -254,10 +273,12 @@ func (p *pairing) of(b *vector.Batch, probe, build []uint32, padded bool) *vecto
 	return p.out
 }
 
-func isSequence(rows []uint32) bool {
-	var differs uint32
-	for i, row := range rows {
-		differs |= row ^ uint32(i)
+// repeatsNone reports whether rows that never fall always rise.
+func repeatsNone(rows []uint32, scratch *vector.Bitmap) bool {
+	if len(rows) < 2 {
+		return true
 	}
-	return differs == 0
+	*scratch = vector.Sized(*scratch, vector.Words(len(rows)-1))
+	simd.Equal(*scratch, simd.Cast[int32](rows[1:]), simd.Cast[int32](rows))
+	return !scratch.Any()
 }

@@ -1,7 +1,7 @@
 package vexec
 
 import (
-	"github.com/ursusd/ursusd/internal/keys"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -13,14 +13,15 @@ type padder struct {
 	none    bool
 }
 
-func (p *padder) prepare(rows []uint32) {
-	p.rows, p.missing = vector.Sized(p.rows, len(rows)), p.missing.Zeroed(len(rows))
-	for i, row := range rows {
-		missing := vector.Bit(row == keys.NoRow)
-		p.rows[i] = row + uint32(missing)
-		p.missing[i>>6] |= missing << (i & 63)
+// prepare reports whether any row is missing.
+func (p *padder) prepare(rows []uint32) bool {
+	p.missing = vector.Sized(p.missing, vector.Words(len(rows)))
+	simd.Between(p.missing, simd.Cast[int32](rows), -1, -1)
+	p.rows, p.none = append(p.rows[:0], rows...), p.missing.Count() == len(rows)
+	for i := range p.missing.Ones {
+		p.rows[i] = 0
 	}
-	p.none = p.missing.Count() == len(rows)
+	return p.missing.Any()
 }
 
 func (p *padder) gather(out, src *vector.Vector, class types.Class) {

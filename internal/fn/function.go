@@ -91,6 +91,8 @@ type Aggregate struct {
 	SeeNulls bool
 	// Narrow is as for Scalar.
 	Narrow bool
+	// IgnoresRepeats says that a string which a group has had before changes nothing.
+	IgnoresRepeats bool
 	// OrderSensitive makes Add and Merge see each group's rows in input order.
 	OrderSensitive bool
 	// WithinGroup marks an ordered-set aggregate. Its first Direct arguments

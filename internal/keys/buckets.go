@@ -51,14 +51,14 @@ func (h *hashBuckets) fill(part int, hashes []uint64, parts, next []uint32) (dis
 	if part+1 < 1<<h.partBits {
 		last = h.parts[part+1].first - 1
 	}
-	var touched uint32
+	var places window
 	for rows := range backwardBetween(parts, part, part+1) {
-		for i := 0; i < len(rows) && len(h.slots) > 2*cachedSlots; i++ {
-			touched += h.slots[h.home(hashes[rows[i]])].id // so that the cache misses overlap
+		for i, row := range rows {
+			places[i] = uint32(h.home(hashes[row]))
 		}
-		for _, row := range slices.Backward(rows) {
-			hash := hashes[row]
-			at := h.home(hash)
+		simd.Prefetch(h.slots, places[:len(rows)])
+		for i, row := range slices.Backward(rows) {
+			hash, at := hashes[row], uint64(places[i])
 			for h.slots[at].id != 0 && h.slots[at].hash() != hash {
 				at++
 			}
@@ -70,22 +70,24 @@ func (h *hashBuckets) fill(part int, hashes []uint64, parts, next []uint32) (dis
 			next[row], *s = s.id, slot{uint32(hash), uint32(hash >> 32), row + 1}
 		}
 	}
-	h.slots[last].low = touched // an empty slot's hash means nothing
 	return distinct
 }
 
 // backwardBetween yields the rows whose bucket is in [from, to), a window at a time from the last.
 func backwardBetween(buckets []uint32, from, to int) func(yield func(rows []uint32) bool) {
-	const window = 2048
+	const stretch = 2048
 	return func(yield func([]uint32) bool) {
 		var mask vector.Bitmap
 		var rows []uint32
-		for end := len(buckets); end > 0 && from < to; end -= window {
-			start := max(0, end-window)
+		for end := len(buckets); end > 0 && from < to; end -= stretch {
+			start := max(0, end-stretch)
 			mask = vector.Sized(mask, vector.Words(end-start))
 			simd.Between(mask, simd.Cast[int32](buckets[start:end]), int32(from), int32(to-1))
-			if rows = simd.Positions(rows, mask, uint32(start)); !yield(rows) {
-				return
+			rows = simd.Positions(rows, mask, uint32(start))
+			for last := len(rows); last > 0; last -= simd.Window {
+				if !yield(rows[max(0, last-simd.Window):last]) {
+					return
+				}
 			}
 		}
 	}
@@ -94,14 +96,25 @@ func backwardBetween(buckets []uint32, from, to int) func(yield func(rows []uint
 // search is the scratch space of one thread's look-ups.
 type search struct{ places, open []uint32 }
 
-// lookUp sets heads[i] to the first row, plus 1, that has the hash of rows[i], or to 0. Each pass
-// tries one slot for every search that is still open, with no branch, so that cache misses overlap.
+// lookUp sets heads[i] to the first row, plus 1, that has the hash of rows[i], or to 0.
 func (h *hashBuckets) lookUp(heads []uint32, hashes []uint64, rows []uint32, s *search) {
+	step := len(rows)
+	if simd.Outgrows(h.slots) {
+		step = simd.Window
+	}
+	for from := 0; from < len(rows); from += step {
+		h.lookUpTogether(heads[from:], hashes, rows[from:min(from+step, len(rows))], s)
+	}
+}
+
+// lookUpTogether goes in passes. Each tries one slot for every search that is still open, with no branch.
+func (h *hashBuckets) lookUpTogether(heads []uint32, hashes []uint64, rows []uint32, s *search) {
 	s.places, s.open = vector.Sized(s.places, len(rows)), vector.Sequence(s.open, 0, len(rows))
 	places, open, slots := s.places, s.open, h.slots
 	for i, row := range rows {
 		places[i] = uint32(h.home(hashes[row]))
 	}
+	simd.Prefetch(slots, places)
 	for len(open) > 0 {
 		kept := 0
 		for j, i := range open {

@@ -28,6 +28,7 @@ type Finder struct {
 	columns      []*vector.Vector
 	words        []uint64
 	ids, rows    []uint32
+	places       window
 	mask, within vector.Bitmap
 	hasher       Hasher
 	verifier     verifier
@@ -100,6 +101,9 @@ func (f *Finder) probe() {
 	t, found := f.table, f.rows[:0]
 	var ids []uint32
 	for _, row := range f.rows {
+		if row%simd.Window == 0 {
+			t.slots.prefetch(f.words[row:min(int(row)+simd.Window, len(f.words))], &f.places)
+		}
 		if f.ids[row] = t.slots.peek(f.words[row]); f.ids[row] != NoRow && t.mode == hashed {
 			found, ids = append(found, row), append(ids, f.ids[row])
 		}

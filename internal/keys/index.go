@@ -47,7 +47,7 @@ type Index struct {
 	// hashed, if set, has a bucket for each distinct hash, in place of heads.
 	hashed *hashBuckets
 
-	// heads and next hold rows plus 1, with 0 for none.
+	// heads and next hold rows plus 1, with 0 for none. There is no next if the keys are unique.
 	heads, next []uint32
 	// used counts the buckets that have rows.
 	used   int
@@ -124,7 +124,9 @@ func NewIndex(keys []Key, columns []*vector.Vector, rows int, pool *memory.Pool,
 	for _, n := range used {
 		x.used += n
 	}
-	x.unique = !slices.ContainsFunc(x.next, func(row uint32) bool { return row != 0 })
+	if x.unique = x.used == rows || !slices.ContainsFunc(x.next, func(row uint32) bool { return row != 0 }); x.unique {
+		x.next = nil
+	}
 	return x, err
 }
 
@@ -223,9 +225,14 @@ func (x *Index) fillBuckets(words []uint64, buckets []uint32) {
 // Threads own disjoint buckets, so they need no atomics and the order is fixed.
 func (x *Index) chain(buckets []uint32, from, to int) (used int) {
 	heads, next := x.heads, x.next
+	var places window
 	for rows := range backwardBetween(buckets, from, to) {
-		for _, row := range slices.Backward(rows) {
-			head := &heads[buckets[row]]
+		for i, row := range rows {
+			places[i] = buckets[row]
+		}
+		simd.Prefetch(heads, places[:len(rows)])
+		for i, row := range slices.Backward(rows) {
+			head := &heads[places[i]]
 			used += int(vector.Bit(*head == 0))
 			next[row], *head = *head, row+1
 		}

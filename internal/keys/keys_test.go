@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
 	"github.com/ursusd/ursusd/internal/vector/vectortest"
@@ -123,6 +124,44 @@ func TestSketchIsNearTheTrueCount(t *testing.T) {
 		}
 		if got := NewSketch(types.ClassInt, &v).Distinct(); math.Abs(got/float64(distinct)-1) > 0.2 {
 			t.Errorf("estimated %.0f of %d", got, distinct)
+		}
+	}
+}
+
+func TestLargeTablesOfSparseKeysInRuns(t *testing.T) {
+	r, pool := rand.New(rand.NewPCG(1, 2)), memory.NewPool(0)
+	table, want := NewTable([]types.Class{types.ClassInt}, pool), map[int64]uint32{}
+	var v, all vector.Vector
+	for batch := range 400 {
+		keys := v.ResetInts(1 + r.IntN(4096))
+		for i := range keys {
+			if keys[i] = int64(simd.MixOne(r.Uint64N(1 << 20))); i > 0 && r.IntN(3) < batch%3 {
+				keys[i] = keys[i-1]
+			}
+		}
+		ids, _ := table.Insert([]*vector.Vector{&v}, len(keys))
+		var fresh []uint32
+		for row, key := range keys {
+			if _, seen := want[key]; !seen {
+				want[key], fresh = uint32(len(want)), append(fresh, uint32(row))
+			}
+			if ids[row] != want[key] {
+				t.Fatalf("%d has id %d, want %d", key, ids[row], want[key])
+			}
+		}
+		if !slices.Equal(table.Fresh(), fresh) {
+			t.Fatalf("batch %d has other fresh rows", batch)
+		}
+		all.Append(&v)
+	}
+	index, _ := NewIndex([]Key{{Class: types.ClassInt}}, []*vector.Vector{&all}, all.Len(), pool, 2, Serial)
+	firsts := map[int64]uint32{}
+	for row, first := range index.Firsts() {
+		if _, seen := firsts[all.Int(row)]; !seen {
+			firsts[all.Int(row)] = uint32(row)
+		}
+		if first != firsts[all.Int(row)] {
+			t.Fatalf("row %d first matches %d, want %d", row, first, firsts[all.Int(row)])
 		}
 	}
 }

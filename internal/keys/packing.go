@@ -56,7 +56,7 @@ func (p *packing) pack(words []uint64, columns []*vector.Vector, n int) []uint64
 }
 
 // cover widens d to hold v, and reports whether it had to. The range grows by
-// at least its own size, so that drifting keys change it only a few times.
+// its own size, or a huge one by a part of that, so that drifting keys change it only a few times.
 func (d *digit) cover(v *vector.Vector) (widened bool) {
 	if v.Nulls != nil && !d.nullable {
 		d.nullable, widened = true, true
@@ -65,7 +65,8 @@ func (d *digit) cover(v *vector.Vector) (widened bool) {
 		return widened
 	}
 	lo, hi := v.Bounds()
-	room := int64(min(uint64(d.hi)-uint64(d.lo), 1<<40))
+	size := uint64(d.hi) - uint64(d.lo)
+	room := int64(max(min(size, 1<<40), size/64))
 	if lo < d.lo {
 		d.lo, widened = min(lo, max(d.lo, math.MinInt64+room)-room), true
 	}

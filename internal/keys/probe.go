@@ -1,6 +1,8 @@
 package keys
 
 import (
+	"math"
+
 	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -14,6 +16,7 @@ type Prober struct {
 	rows, cursors []uint32
 	done          int
 
+	places       []uint32
 	probe, build []uint32
 	mask, within vector.Bitmap
 	hasher       Hasher
@@ -34,7 +37,7 @@ func (p *Prober) Start(columns []*vector.Vector, n int) {
 	x := p.index
 	p.columns, p.done, p.confirmed = columns, 0, x.packing != nil
 	p.rows = simd.Positions(p.rows, p.eligible(n), 0)
-	p.cursors = vector.Sized(p.cursors, len(p.rows))
+	p.cursors = vector.Sized(p.cursors, n+simd.Block)[:len(p.rows)]
 	if len(columns) == 1 && columns[0].Dict != nil && x.unique && (columns[0].Nulls == nil || !x.keys[0].NullsMatch) {
 		p.startByEntry(columns[0])
 		return
@@ -52,13 +55,15 @@ func (p *Prober) Start(columns []*vector.Vector, n int) {
 			p.cursors[i] = heads[x.rank(words[row])]
 		}
 	default:
-		rows, cursors, kept := p.rows, p.cursors, 0
-		for _, row := range rows {
-			head := heads[words[row]]
-			rows[kept], cursors[kept] = row, head
-			kept += int(vector.Bit(head != 0))
+		if len(p.rows) == n {
+			simd.Convert(simd.Cast[int32](p.cursors), simd.Cast[int64](words))
+		} else {
+			p.places = vector.Sized(p.places, n+simd.Block)
+			simd.Convert(simd.Cast[int32](p.places), simd.Cast[int64](words))
+			simd.Compress(simd.Cast[int32](p.cursors[:cap(p.cursors)]), simd.Cast[int32](p.places[:n]), p.mask)
 		}
-		p.rows = rows[:kept]
+		simd.Gather(p.cursors, heads, p.cursors)
+		p.keepFound()
 	}
 	p.cursors = p.cursors[:len(p.rows)]
 }
@@ -89,23 +94,22 @@ func (p *Prober) startByEntry(column *vector.Vector) {
 		p.build = p.entries.First(p.build, n)
 		return p.build, nil
 	})
-	found := vector.Data[uint32](firsts)
-	for i, row := range p.rows {
-		p.cursors[i] = found[row] + 1
-	}
+	simd.Compress(simd.Cast[int32](p.cursors[:cap(p.cursors)]), vector.Data[int32](firsts), p.mask)
+	simd.Offset(p.cursors, p.cursors, 1)
 	p.confirmed = true
 	p.keepFound()
 }
 
 // keepFound drops the rows that have no candidate.
 func (p *Prober) keepFound() {
-	rows, cursors, kept := p.rows, p.cursors, 0
-	for i, row := range rows {
-		cursor := cursors[i]
-		rows[kept], cursors[kept] = row, cursor
-		kept += int(vector.Bit(cursor != 0))
+	p.within = vector.Sized(p.within, vector.Words(len(p.rows)))
+	simd.Between(p.within, simd.Cast[int32](p.cursors), 1, math.MaxInt32)
+	if kept := p.within.Count(); kept < len(p.rows) {
+		for _, list := range [][]uint32{p.rows, p.cursors} {
+			simd.Compress(simd.Cast[int32](list[:cap(list)]), simd.Cast[int32](list), p.within)
+		}
+		p.rows, p.cursors = p.rows[:kept], p.cursors[:kept]
 	}
-	p.rows, p.cursors = rows[:kept], cursors[:kept]
 }
 
 func (p *Prober) keepPresent() {
@@ -124,9 +128,7 @@ func (p *Prober) Next(limit int) (probe, build []uint32) {
 	for len(probe) == 0 && p.done < len(p.rows) {
 		if p.index.unique {
 			probe, build = p.rows, p.cursors
-			for i := range build {
-				build[i]--
-			}
+			simd.Offset(build, build, -1)
 			p.done = len(p.rows)
 		} else {
 			probe, build = p.walkChains(limit)
@@ -165,15 +167,13 @@ func (p *Prober) First(rows []uint32, n int) []uint32 {
 func (p *Prober) eachFirst(matched vector.Bitmap, visit func(probe, build []uint32)) vector.Bitmap {
 	for len(p.rows) > 0 {
 		p.probe, p.build = append(p.probe[:0], p.rows...), append(p.build[:0], p.cursors...)
-		for i := range p.build {
-			p.build[i]--
-		}
+		simd.Offset(p.build, p.build, -1)
 		probe, build := p.confirm(p.probe, p.build)
 		visit(probe, build)
 		for _, row := range probe {
 			matched.Set(int(row))
 		}
-		if len(probe) == len(p.rows) {
+		if len(probe) == len(p.rows) || p.index.unique {
 			break
 		}
 		p.advance(matched)

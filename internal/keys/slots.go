@@ -2,6 +2,7 @@ package keys
 
 import (
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
@@ -23,7 +24,13 @@ func (s *slot) hash() uint64 { return uint64(s.low) | uint64(s.high)<<32 }
 type slotTable struct {
 	slots []slot
 	shift uint
-	open  []uint32
+	// mostlyNew says so of the latest keys, and probably of the next.
+	mostlyNew bool
+
+	places            window
+	runEnds           vector.Bitmap
+	runHashes         []uint64
+	runIDs, runStarts []uint32
 }
 
 func (t *slotTable) size() int64 { return slotBytes * int64(cap(t.slots)) }
@@ -41,10 +48,14 @@ func (t *slotTable) resize(log2 int, keep bool) {
 	if !keep {
 		return
 	}
-	for i := range old {
-		if s := &old[i]; s.id != 0 {
-			t.find(s.hash(), s.id-1)
-		}
+	// Closing up the gaps first spares a branch that could not be predicted.
+	used := uint64(0)
+	for _, s := range old {
+		old[used] = s
+		used += vector.Bit(s.id != 0)
+	}
+	for _, s := range old[:used] {
+		t.find(s.hash(), s.id-1)
 	}
 }
 
@@ -61,29 +72,80 @@ func (t *slotTable) find(hash uint64, id uint32) uint32 {
 	}
 }
 
+// window has room for the places that are prefetched at a time.
+type window [simd.Window]uint32
+
+// prefetch takes at most a window of hashes.
+func (t *slotTable) prefetch(hashes []uint64, places *window) {
+	if !simd.Outgrows(t.slots) {
+		return
+	}
+	for i, hash := range hashes {
+		places[i%simd.Window] = uint32(hash >> (t.shift & 63))
+	}
+	simd.Prefetch(t.slots, places[:len(hashes)])
+}
+
 // insert sets the id of each hash, numbering new ones from next, and appends their rows to fresh.
 func (t *slotTable) insert(ids []uint32, hashes []uint64, next uint32, fresh []uint32) []uint32 {
-	// Most keys are in their first slot, or repeat the row before. Finding those takes no branch, so cache misses overlap.
-	t.open = vector.Sized(t.open, len(hashes))
-	open, slots, shift, kept, repeats, previous := t.open, t.slots, t.shift&63, 0, uint64(0), ^hashes[0]
-	for i, hash := range hashes {
-		s := &slots[hash>>shift]
-		missed, repeated := vector.Bit(s.hash() != hash)|vector.Bit(s.id == 0), vector.Bit(hash == previous)
-		ids[i], open[kept], previous = s.id-1, uint32(i), hash
-		kept, repeats = kept+int(missed&^repeated), repeats|missed&repeated
+	n, signed := len(hashes), simd.Cast[int64](hashes)
+	t.runEnds = t.runEnds.Zeroed(n)
+	simd.Equal(t.runEnds, signed[1:], signed)
+	t.runEnds.Not(n)
+	runs := t.runEnds.Count()
+	if runs > n/4*3 {
+		return t.insertEach(ids, hashes, next, fresh)
 	}
-	for _, i := range open[:kept] {
-		if ids[i] = t.find(hashes[i], next); ids[i] == next {
-			next++
-			fresh = append(fresh, i)
+	// Each run of equal hashes is looked up once.
+	t.runHashes, t.runIDs = vector.Sized(t.runHashes, n+simd.Block), vector.Sized(t.runIDs, n)
+	simd.Compress(simd.Cast[int64](t.runHashes), signed, t.runEnds)
+	before := len(fresh)
+	fresh = t.insertEach(t.runIDs, t.runHashes[:runs], next, fresh)
+	t.runStarts = simd.Positions(t.runStarts, t.runEnds, 1)
+	for i, run := range fresh[before:] {
+		if run > 0 {
+			fresh[before+i] = t.runStarts[run-1]
 		}
 	}
-	for i, last := 1, ids[0]; i < len(hashes) && repeats != 0; i++ {
-		id := ids[i]
-		last = id ^ (id^last)&-uint32(vector.Bit(hashes[i] == hashes[i-1]))
-		ids[i] = last
+	runIDs, run := t.runIDs, uint64(0)
+	for w, ends := range t.runEnds {
+		block := ids[64*w : min(64*w+64, n)]
+		for i := range block {
+			block[i], run, ends = runIDs[run], run+ends&1, ends>>1
+		}
 	}
 	return fresh
+}
+
+func (t *slotTable) insertEach(ids []uint32, hashes []uint64, next uint32, fresh []uint32) []uint32 {
+	for from := 0; from < len(hashes); from += simd.Window {
+		first, part := next, hashes[from:min(from+simd.Window, len(hashes))]
+		t.prefetch(part, &t.places)
+		for _, i := range t.notAtHome(ids[from:], part) {
+			row := uint32(from) + i
+			if ids[row] = t.find(part[i], next); ids[row] == next {
+				next++
+				fresh = append(fresh, row)
+			}
+		}
+		t.mostlyNew = int(next-first) > len(part)/4*3
+	}
+	return fresh
+}
+
+// notAtHome sets the ids of the hashes that are in their first slot, which takes no branch, and lists the others.
+func (t *slotTable) notAtHome(ids []uint32, hashes []uint64) []uint32 {
+	if t.mostlyNew {
+		return vector.Sequence(t.places[:], 0, len(hashes))
+	}
+	open, slots, shift, kept := &t.places, t.slots, t.shift&63, uint64(0)
+	ids = ids[:len(hashes)]
+	for i, hash := range hashes {
+		s := &slots[hash>>shift]
+		ids[i], open[kept%simd.Window] = s.id-1, uint32(i)
+		kept += vector.Bit(s.hash() != hash) | vector.Bit(s.id == 0)
+	}
+	return open[:kept]
 }
 
 // peek returns the id of hash, or NoRow.

@@ -34,13 +34,14 @@ type Table struct {
 	array   []uint32 // by word: the id plus 1
 	slots   slotTable
 
-	columns    []*vector.Vector
-	words      []uint64
-	ids, fresh []uint32
-	mask       vector.Bitmap
-	scratch    vector.Vector
-	hasher     Hasher
-	verifier   verifier
+	columns         []*vector.Vector
+	words           []uint64
+	ids, fresh      []uint32
+	found, foundIDs []uint32
+	mask            vector.Bitmap
+	scratch         vector.Vector
+	hasher          Hasher
+	verifier        verifier
 }
 
 // NewTable returns an empty table for at least one key, which takes its memory from pool.
@@ -263,11 +264,14 @@ func (t *Table) rowWords(buffer []uint64, hasher *Hasher, columns []*vector.Vect
 // reindex enters stored keys, which are distinct, in an index that lacks them.
 func (t *Table) reindex(columns []*vector.Vector, firstID, n int) {
 	t.words = vector.Sized(t.words, n)
-	for i, word := range t.rowWords(t.words, &t.hasher, columns, n) {
+	words := t.rowWords(t.words, &t.hasher, columns, n)
+	for i, word := range words {
 		id := uint32(firstID + i)
 		if t.mode == direct {
 			t.array[word] = id + 1
 			continue
+		} else if i%simd.Window == 0 {
+			t.slots.prefetch(words[i:min(i+simd.Window, n)], &t.slots.places)
 		}
 		for t.slots.find(word, id) != id {
 			word = resalt(word)
@@ -287,13 +291,37 @@ func (t *Table) insertIndexed(n int) {
 		t.fresh = t.slots.insert(t.ids, words, uint32(t.Len()), t.fresh)
 	}
 	t.storeFresh()
-	if t.mode != hashed || len(t.fresh) == n {
-		return
+	if t.mode == hashed && len(t.fresh) < n && !t.hashIsKey() {
+		t.confirmFound(words)
 	}
-	t.mask = t.mask.Copy(t.verifier.confirm(t.columns, nil, t.stored.Columns, t.ids))
-	t.mask.Not(n)
+}
+
+// hashIsKey reports whether the keys are single integers, no two of which hash alike.
+func (t *Table) hashIsKey() bool {
+	return len(t.classes) == 1 && t.classes[0] == types.ClassInt && t.columns[0].Nulls == nil && t.stored.Columns[0].Nulls == nil
+}
+
+// confirmFound settles the rows that were given the id of another key with the same hash.
+func (t *Table) confirmFound(hashes []uint64) {
+	var rows []uint32 // nil for all
+	ids := t.ids
+	if len(t.fresh) > len(hashes)/4 {
+		t.mask = t.mask.Filled(len(hashes))
+		for _, row := range t.fresh {
+			t.mask[row>>6] &^= 1 << (row & 63)
+		}
+		t.found = simd.Positions(t.found, t.mask, 0)
+		t.foundIDs = vector.Sized(t.foundIDs, len(t.found))
+		rows, ids = t.found, t.foundIDs
+		simd.Gather(ids, t.ids, rows)
+	}
+	t.mask = t.mask.Copy(t.verifier.confirm(t.columns, rows, t.stored.Columns, ids))
+	t.mask.Not(len(ids))
 	for row := range t.mask.Ones {
-		t.insertCollided(uint32(row), words[row])
+		if rows != nil {
+			row = int(rows[row])
+		}
+		t.insertCollided(uint32(row), hashes[row])
 	}
 }
 

@@ -29,6 +29,38 @@ func Mul[T Integer](dst, a, b []T) {
 	}
 }
 
+// Offset sets dst[i] to src[i]+by, wrapping.
+func Offset(dst, src []uint32, by int) {
+	dst = dst[:len(src)]
+	for i := active.Load().offset.run(address(dst), address(src), nil, len(src), int64(by), 0); i < len(src); i++ {
+		dst[i] = src[i] + uint32(by)
+	}
+}
+
+// AddFloats sets dst[i] to a[i]+b[i].
+func AddFloats(dst, a, b []float64) {
+	dst, b = dst[:len(a)], b[:len(a)]
+	for i := active.Load().addFloats.run(address(dst), address(a), address(b), len(a), 0, 0); i < len(a); i++ {
+		dst[i] = a[i] + b[i]
+	}
+}
+
+// SubFloats sets dst[i] to a[i]-b[i].
+func SubFloats(dst, a, b []float64) {
+	dst, b = dst[:len(a)], b[:len(a)]
+	for i := active.Load().subFloats.run(address(dst), address(a), address(b), len(a), 0, 0); i < len(a); i++ {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// MulFloats sets dst[i] to a[i]*b[i].
+func MulFloats(dst, a, b []float64) {
+	dst, b = dst[:len(a)], b[:len(a)]
+	for i := active.Load().mulFloats.run(address(dst), address(a), address(b), len(a), 0, 0); i < len(a); i++ {
+		dst[i] = a[i] * b[i]
+	}
+}
+
 // Pack adds (src[i]-low)*stride to dst[i], wrapping.
 func Pack[T Integer](dst []uint64, src []T, low int64, stride uint64) {
 	dst = dst[:len(src)]

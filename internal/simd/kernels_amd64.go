@@ -159,6 +159,21 @@ func mul64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func mixAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func offsetAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func addFloatsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func subFloatsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func mulFloatsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func prefetchAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func between8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -346,6 +361,21 @@ func compress64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func mixAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func offsetAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func addFloatsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func subFloatsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func mulFloatsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func prefetchAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func positionsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)

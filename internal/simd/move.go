@@ -8,12 +8,40 @@ import (
 // Gather sets dst[i] to src[index[i]].
 func Gather[T any, I uint8 | uint16 | uint32](dst, src []T, index []I) {
 	dst = dst[:len(index)]
+	for unsafe.Sizeof(index[0]) == 4 && len(index) >= Window && Outgrows(src) {
+		Prefetch(src, Cast[uint32](index[:Window]))
+		gather(dst, src, index[:Window])
+		dst, index = dst[Window:], index[Window:]
+	}
+	gather(dst, src, index)
+}
+
+func gather[T any, I uint8 | uint16 | uint32](dst, src []T, index []I) {
 	for len(index) >= 4 && len(dst) >= 4 {
 		dst[0], dst[1], dst[2], dst[3] = src[index[0]], src[index[1]], src[index[2]], src[index[3]]
 		dst, index = dst[4:], index[4:]
 	}
 	for i, at := range index {
 		dst[i] = src[at]
+	}
+}
+
+// Window is how many elements to Prefetch at a time. With more, the first pages' addresses would have left the TLB when they are used.
+const Window = 256
+
+// cachedBytes is about how large a table the processor keeps at hand.
+const cachedBytes = 4 << 20
+
+// Outgrows reports whether reading a table at random mostly waits for memory.
+func Outgrows[T any](table []T) bool {
+	return uintptr(len(table))*unsafe.Sizeof(table[0]) > cachedBytes
+}
+
+// Prefetch starts to load the listed elements of a table that Outgrows the cache, unless they seem to lie together.
+func Prefetch[T any](table []T, index []uint32) {
+	const near = 1 << 14
+	if n := len(index); n >= Block && Outgrows(table) && (index[n/2]-index[0]+near > 2*near || index[n-1]-index[0]+near > 2*near) {
+		active.Load().prefetch.run(nil, address(index), address(table), n, int64(unsafe.Sizeof(table[0])), 0)
 	}
 }
 
@@ -48,7 +76,7 @@ func Compresses(width int) bool {
 }
 
 // Compress copies the rows of src whose bit is set to the front of dst, which
-// needs room for them and a Block more.
+// needs room for them and a Block more. It may be src itself.
 func Compress[T Integer](dst, src []T, mask []uint64) {
 	whole := mask[:len(src)/Block]
 	n := ones(whole)

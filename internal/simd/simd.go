@@ -42,7 +42,8 @@ type kernels struct {
 	add, sub, mul, pack, minMax, sum, sumFour    byWidth
 	compress, lookup                             byWidth
 	convert                                      [4]byWidth
-	mix, positions, unpack                       kernel
+	mix, positions, unpack, offset, prefetch     kernel
+	addFloats, subFloats, mulFloats              kernel
 }
 
 var active atomic.Pointer[kernels]

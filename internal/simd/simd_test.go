@@ -90,6 +90,18 @@ func runAll[T Integer](seed uint64) map[string]any {
 	Lookup(found, table, index)
 	SumGroups(totals, a, groups)
 	CountGroups(counts, groups)
+	shifted := make([]uint32, n)
+	Offset(shifted, found, int(lo))
+	x, y := make([]float64, n), make([]float64, n)
+	for i := range x {
+		x[i], y[i] = float64(a[i])/7, float64(b[i])/3
+	}
+	for name, op := range map[string]func(_, _, _ []float64){"AddFloats": AddFloats, "SubFloats": SubFloats, "MulFloats": MulFloats} {
+		dst := make([]float64, n)
+		op(dst, x, y)
+		results[name] = dst
+	}
+	results["Offset"] = shifted
 	results["Lookup"], results["SumGroups"], results["CountGroups"] = found, totals, counts
 	return results
 }

@@ -56,6 +56,11 @@ func kernelsAVX2() *kernels {
 	k.sub[3] = sub64AVX2
 	k.mul[3] = mul64AVX2
 	k.mix = mixAVX2
+	k.offset = offsetAVX2
+	k.addFloats = addFloatsAVX2
+	k.subFloats = subFloatsAVX2
+	k.mulFloats = mulFloatsAVX2
+	k.prefetch = prefetchAVX2
 	return k
 }
 
@@ -124,6 +129,11 @@ func kernelsAVX512() *kernels {
 	k.minMax[3] = minMax64AVX512
 	k.compress[3] = compress64AVX512
 	k.mix = mixAVX512
+	k.offset = offsetAVX512
+	k.addFloats = addFloatsAVX512
+	k.subFloats = subFloatsAVX512
+	k.mulFloats = mulFloatsAVX512
+	k.prefetch = prefetchAVX512
 	k.positions = positionsAVX512
 	k.unpack = unpackAVX512
 	return k

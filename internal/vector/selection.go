@@ -61,8 +61,11 @@ func (b *Batch) Pick(src *Batch, s *Selection) {
 // Sequence returns from, from+1, ... in dst's memory.
 func Sequence(dst []uint32, from, n int) []uint32 {
 	dst = Sized(dst, n)
-	for i := range dst {
+	for i := range min(n, simd.Block) {
 		dst[i] = uint32(from + i)
+	}
+	for done := simd.Block; done < n; done *= 2 {
+		simd.Offset(dst[done:], dst[:min(done, n-done)], done)
 	}
 	return dst
 }

@@ -12,6 +12,7 @@ func init() {
 	declare := func(name, doc string, result types.Type, accumulator func(fn.Site) fn.Accumulator, args ...types.Type) {
 		fn.Register(&fn.Aggregate{
 			Signature: fn.Signature{Name: name, Args: args, Result: result, Doc: doc}, Narrow: true, New: accumulator,
+			IgnoresRepeats: name == "min" || name == "max",
 		})
 	}
 	newCount := func(fn.Site) fn.Accumulator { return new(count) }

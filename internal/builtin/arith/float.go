@@ -5,6 +5,7 @@ import (
 
 	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/pgerr"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/vector"
 )
 
@@ -14,33 +15,33 @@ var (
 )
 
 func floatKernel(op operation, single bool) fn.Kernel {
+	var odd, negative vector.Bitmap
 	return func(out *vector.Vector, args []*vector.Vector, n int) error {
 		result, a, b := out.ResetFloats(n), vector.Data[float64](args[0])[:n], vector.Data[float64](args[1])[:n]
 		switch op {
 		case add:
-			for i := range result {
-				result[i] = a[i] + b[i]
-			}
+			simd.AddFloats(result, a, b)
 		case subtract:
-			for i := range result {
-				result[i] = a[i] - b[i]
-			}
+			simd.SubFloats(result, a, b)
 		case multiply:
-			for i := range result {
-				result[i] = a[i] * b[i]
-			}
+			simd.MulFloats(result, a, b)
 		}
 		if single {
 			for i, x := range result {
 				result[i] = float64(float32(x))
 			}
 		}
-		for i, x := range result {
-			// One comparison passes everything but zeros, infinities and NaN.
-			const infinity = 0x7ff << 53
-			if math.Float64bits(x)<<1-1 < infinity-1 || args[0].IsNull(i) || args[1].IsNull(i) {
-				continue
-			}
+		// Only a zero, an infinity or NaN can be an error.
+		const infinity = 0x7ff << 52
+		odd, negative = vector.Sized(odd, vector.Words(n)), vector.Sized(negative, vector.Words(n))
+		simd.Between(odd, simd.Cast[int64](result), 1, infinity-1)
+		simd.Between(negative, simd.Cast[int64](result), math.MinInt64+1, math.MinInt64+infinity-1)
+		odd.Or(negative)
+		odd.Or(args[0].Nulls)
+		odd.Or(args[1].Nulls)
+		odd.Not(n)
+		for i := range odd.Ones {
+			x := result[i]
 			if overflowed(x, a[i], b[i]) {
 				return errOverflow
 			}

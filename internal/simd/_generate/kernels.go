@@ -123,6 +123,49 @@ func (s isa) arithmetic(name string, w int, op string) {
 	end()
 }
 
+// floats: dst = a op b.
+func (s isa) floats(name string, op instruction) {
+	p := s.begin(name)
+	p.loop(64*8, 64*8, 64*8, func() {
+		s.each(8, func(row int) {
+			v := s.load(8, 8, at(p.a, row*8))
+			op(at(p.b, row*8), v, v)
+			s.move(v, at(p.dst, row*8))
+		})
+	})
+	end()
+}
+
+// offset: dst = a+x, in 32 bits.
+func (s isa) offset(name string) {
+	p := s.begin(name)
+	by := s.broadcast(4, p.x)
+	p.loop(64*4, 64*4, 0, func() {
+		s.each(4, func(row int) {
+			v := s.vec()
+			build.VPADDD(at(p.a, row*4), by, v)
+			s.move(v, at(p.dst, row*4))
+		})
+	})
+	end()
+}
+
+// prefetch asks for the elements of b, x bytes each, that a lists.
+func (s isa) prefetch(name string) {
+	const unrolled = 8
+	p := s.begin(name)
+	build.IMUL3Q(operand.U8(64/unrolled), p.blocks, p.blocks)
+	p.loop(0, unrolled*4, 0, func() {
+		for row := range unrolled {
+			place := build.GP64()
+			build.MOVL(at(p.a, row*4), place.As32())
+			build.IMULQ(p.x, place)
+			build.PREFETCHT1(operand.Mem{Base: p.b, Index: place, Scale: 1})
+		}
+	})
+	build.RET()
+}
+
 // pack: dst += (a-x)*y, in 64 bits.
 func (s isa) pack(name string, w int) {
 	p := s.begin(name)

@@ -77,6 +77,11 @@ func (s isa) emitAll(enter func(field string, widths ...int) string) {
 		}
 	}
 	s.mix(enter("mix"))
+	s.offset(enter("offset"))
+	s.floats(enter("addFloats"), build.VADDPD)
+	s.floats(enter("subFloats"), build.VSUBPD)
+	s.floats(enter("mulFloats"), build.VMULPD)
+	s.prefetch(enter("prefetch"))
 	if s == avx512 {
 		compress(enter("positions"), 4, true)
 		unpack(enter("unpack"))
