@@ -40,6 +40,12 @@ type Distant interface {
 	Fetch(ctx context.Context, path string) (Object, []byte, error)
 }
 
+// Remembering is a Store that opens a file as it was when its directory was listed.
+type Remembering interface {
+	// Forget makes the next Open look at the file again.
+	Forget(path string)
+}
+
 // Tidy is a WritableStore in which Delete may leave empty directories.
 type Tidy interface {
 	// DeleteDir removes a directory if there is no file below it.
@@ -104,7 +110,8 @@ func Move(ctx context.Context, store WritableStore, from, to []string) (err erro
 			err = nil
 		} else if err == nil {
 			err = store.Replace(ctx, to[i], func(w io.Writer) error {
-				_, err := io.CopyBuffer(w, io.NewSectionReader(file, 0, file.Size()), make([]byte, min(file.Size()+1, 8<<20)))
+				// Each read may be a request, and a file's ReadFrom would ignore the buffer.
+				_, err := io.CopyBuffer(struct{ io.Writer }{w}, io.NewSectionReader(file, 0, file.Size()), make([]byte, min(file.Size()+1, 8<<20)))
 				return err
 			})
 		}

@@ -3,6 +3,7 @@ package lakehouse
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/google/uuid"
 
@@ -56,21 +57,18 @@ func (s *snapshot) openSingle(ctx context.Context, o *catalog.Object) (_ *catalo
 
 // openCommitted returns a table's file with the columns of its time, since a later transaction may have replaced it.
 func (v *view) openCommitted(ctx context.Context, o *catalog.Object) (*fileRows, error) {
-	for {
-		before, err := v.journal.Settled(ctx, o.Location)
-		if err != nil {
-			return nil, err
+	for before := v.state; ; {
+		if before.IsReplacedSince(o.Location) {
+			var err error
+			if before, err = v.journal.Settled(ctx, o.Location); err != nil {
+				return nil, err
+			}
 		}
 		now := before.ByLocation[o.Location]
 		if now == nil {
 			return nil, conflict(o, "dropped or renamed")
 		}
-		file, err := v.Root.Open(ctx, o.Location)
-		r := &fileRows{columns: now.Columns}
-		if err == nil {
-			r.identity = file.Identity()
-			r.Source, err = v.root().OpenFound(ctx, o.Location, fileset.Exactly(fileset.Format(o.Format), now.Fields()))
-		}
+		r, err := v.openLatest(ctx, now)
 		if _, err := v.journal.Refresh(ctx); err != nil {
 			return nil, err
 		} else if before.IsReplacedSince(o.Location) {
@@ -81,6 +79,33 @@ func (v *view) openCommitted(ctx context.Context, o *catalog.Object) (*fileRows,
 		}
 		return r, err
 	}
+}
+
+// openLatest opens a table's file as it is now, though the view may have listed an earlier one.
+func (v *view) openLatest(ctx context.Context, o *catalog.Object) (*fileRows, error) {
+	root, r := v.root(), &fileRows{columns: o.Columns}
+	look := sync.OnceValues(func() (storage.Object, error) { return v.Root.Open(ctx, o.Location) })
+	open := func() (err error) {
+		r.Source, err = root.OpenFound(ctx, o.Location, fileset.Exactly(fileset.Format(o.Format), o.Fields()))
+		return err
+	}
+	listing, remembers := root.Reader.(storage.Remembering)
+	var early storage.Object
+	if remembers { // the listed file is nearly always the latest, so both are asked for at once
+		go func() { _, _ = look() }()
+		if listed, err := root.Reader.Open(ctx, o.Location); err == nil && open() == nil {
+			early = listed
+		}
+	}
+	file, err := look()
+	if err != nil {
+		return nil, err
+	} else if r.identity = file.Identity(); early != nil && early.Identity() == r.identity {
+		return r, nil
+	} else if remembers {
+		listing.Forget(o.Location)
+	}
+	return r, open()
 }
 
 func sameColumns(a, b []catalog.Column) bool {

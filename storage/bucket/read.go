@@ -181,6 +181,9 @@ func (r *reader) Open(ctx context.Context, name string) (_ storage.Object, err e
 	return &object{store: r.Store, ctx: r.ctx, Info: info, tails: r.tails}, nil
 }
 
+// Forget implements storage.Remembering.
+func (r *reader) Forget(name string) { r.listed.Delete(name) }
+
 func (r *reader) OpenLoose(ctx context.Context, name string) (storage.Object, error) {
 	return r.Open(ctx, name)
 }

@@ -53,6 +53,27 @@ func TestPlainFilesInABucket(t *testing.T) {
 	}, "s3", "azure")
 }
 
+func TestASingleFileIsCommittedInFewRequests(t *testing.T) {
+	t.Parallel()
+	proxy := services.NewProxy(t, services.S3(t), 0)
+	config, _ := kinds["s3"](t, func(string) string { return proxy.URL })
+	ursus.Do(t, connect(t, config), "create table t using parquet as select md5(n::text) from generate_series(1, 100000) n")
+	reads := slices.DeleteFunc(proxy.Requests(), func(r string) bool { return !strings.HasPrefix(r, "GET") || !strings.Contains(r, "/staging/") })
+	if len(reads) > 3 {
+		t.Errorf("moving 3 MB took %d reads", len(reads))
+	}
+}
+
+func TestASingleFileReplacedAfterItsFolderWasListed(t *testing.T) {
+	t.Parallel()
+	config, _ := kinds["s3"](t, direct)
+	reader, writer := connect(t, config), connect(t, config)
+	ursus.Do(t, writer, "create table one using parquet as select 1 as n", "create table two using parquet as select 2 as n")
+	ursus.Do(t, reader, "begin isolation level repeatable read", "table one")
+	ursus.Do(t, writer, "begin; drop table two; create table two using parquet as select 'later' as s; commit")
+	ursus.Want(t, reader, "table two", "later")
+}
+
 func TestDataIsFetchedOnceAndInFewRequests(t *testing.T) {
 	eachKind(t, func(t *testing.T, k kind) {
 		all := proxies{}
