@@ -14,7 +14,7 @@ import (
 
 const (
 	leastMemory = 32 << 20
-	mostBallast = 256 << 20
+	mostBallast = 64 << 20
 	gcPercent   = 25
 	// A value is copied several times on its way from a function to a client.
 	valuesPerLimit = 16
