@@ -68,7 +68,7 @@ func (s *scanSource) prepare(ctx context.Context) (morsels int, err error) {
 	} else if s.ahead = newReadAhead(s.morsels, s.usedFields(), s.uncached, s.account.pool); s.ahead != nil {
 		s.x.giveHeadStarts()
 	}
-	return len(s.morsels), nil
+	return len(s.morsels), s.primeBar(ctx)
 }
 
 // takeConditions sets the filters that the query itself gives, and returns where the fields are.

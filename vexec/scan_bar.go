@@ -1,10 +1,12 @@
 package vexec
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync/atomic"
 
+	"github.com/ursusd/ursusd/internal/eval"
 	"github.com/ursusd/ursusd/internal/expr"
 	"github.com/ursusd/ursusd/internal/types"
 	"github.com/ursusd/ursusd/internal/vector"
@@ -16,12 +18,15 @@ import (
 type scanBar struct {
 	plan.SortKey
 	field int
+	// top is how many rows are wanted, if every row of the scan reaches the sort. Otherwise it is 0.
+	top int64
 	// worst is the last value that may still win, with its bits flipped if the order is descending.
 	worst atomic.Int64
 }
 
 // linkBar returns nil unless the key is an integer column of a scan that input streams.
-func linkBar(n plan.Node, key plan.SortKey, input *stream) *scanBar {
+func linkBar(sort *plan.Sort, input *stream) *scanBar {
+	n, key := sort.Input, sort.Keys[0]
 	if expr.Key(key.Expr).Op != expr.OpColumn || key.Expr.Type.Class() != types.ClassInt || len(input.pipelines) != 1 {
 		return nil
 	}
@@ -33,6 +38,12 @@ func linkBar(n plan.Node, key plan.SortKey, input *stream) *scanBar {
 	if field >= 0 {
 		scan.bar = &scanBar{SortKey: key, field: field}
 		scan.bar.worst.Store(math.MaxInt64)
+		if !plan.Any(n, func(n plan.Node) bool {
+			_, projects := n.(*plan.Project)
+			return !projects && n != plan.Node(scan.Scan)
+		}) {
+			scan.bar.top = sort.Top
+		}
 	}
 	return scan.bar
 }
@@ -74,6 +85,42 @@ func (b *scanBar) excludes(segment storage.Bounded) bool {
 	lo, hi, known := b.contenders()
 	bounds := segment.Bounds(b.field)
 	return known && (bounds.NoNulls || !b.NullsFirst) && (!bounds.Min.Null && bounds.Min.Int > hi || !bounds.Max.Null && bounds.Max.Int < lo)
+}
+
+// heavyPayload is the width in bytes of the other columns from which reading the key twice pays.
+const heavyPayload = 32
+
+// primeBar sets the final bar by a scan of the key alone, if that should spare most segments the decoding of wide columns.
+func (s *scanSource) primeBar(ctx context.Context) error {
+	b := s.bar
+	if b == nil || b.top == 0 || !s.uncached || int64(len(s.morsels)) < 2*b.top ||
+		slices.ContainsFunc(s.filters, func(f scanFilter) bool { return f.cond == nil || !eval.IsCheap(f.cond) || f.cond.Volatile() }) {
+		return nil
+	}
+	var payload float64
+	for _, field := range positionsOf(s.Output, s.Fields) {
+		if field != b.field && !slices.ContainsFunc(s.filters, func(f scanFilter) bool { return slices.Contains(f.fields, field) }) {
+			payload += s.Table.Source.Estimate(field).Width
+		}
+	}
+	if payload < heavyPayload {
+		return nil
+	}
+	keyScan := plan.Copy(s.Scan)
+	keyScan.Output = s.Fields[b.field : b.field+1]
+	best := s.x.compileExactly(&plan.Sort{Input: keyScan, Keys: []plan.SortKey{b.SortKey}, Top: b.top}, keyScan.Output, nil)
+	chunks, err := s.x.keep(ctx, best, s.account)
+	wanted := int(b.top)
+	for i := 0; err == nil && i < len(chunks) && wanted > 0; i++ {
+		var rows *vector.Batch
+		if rows, err = chunks[i].read(vector.NewBatch(1)); err != nil {
+			break
+		} else if wanted <= rows.Rows && !rows.Columns[0].IsNull(wanted-1) {
+			b.raise(rows.Columns[0].Int(wanted - 1))
+		}
+		wanted -= rows.Rows
+	}
+	return err
 }
 
 // applyBar narrows r.passing to the rows that may win.

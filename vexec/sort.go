@@ -69,7 +69,7 @@ func (x *execution) compileSort(n *plan.Sort, need needs, ctes *cteScope) *strea
 	s := &sortSource{x: x, account: x.account(n, "sort"), width: len(columns), by: exprs.addOrdering(n.Keys), top: int(n.Top)}
 	s.input, s.classes = x.compileComputed(n.Input, exprs, nil, ctes), classesOf(exprs)
 	if s.top > 0 && len(n.Keys) > 0 {
-		s.bar = linkBar(n.Input, n.Keys[0], s.input)
+		s.bar = linkBar(n, s.input)
 	}
 	return newStream(columns, s.account, s)
 }

@@ -81,8 +81,15 @@ type localTop struct {
 	selection        vector.Selection
 }
 
-func (t *localTop) begin(morsel int)    { t.serial = firstSerial(morsel) }
-func (t *localTop) end(err error) error { return err }
+func (t *localTop) begin(morsel int) { t.serial = firstSerial(morsel) }
+
+// end brings the scan's bar up to date where that is cheap, since it may spare whole segments.
+func (t *localTop) end(err error) error {
+	if err == nil && t.sortSource.bar != nil && t.top <= minPrune && t.kept.Rows > t.top {
+		return t.prune()
+	}
+	return err
+}
 
 func (t *localTop) push(b *vector.Batch) error {
 	if err := t.markContenders(b); err != nil || !t.better.Any() {

@@ -68,3 +68,31 @@ select percentile_cont(0.5) within group (order by x), percentile_disc(1) within
 select percentile_disc(0.5) within group (order by 7), percentile_disc(0.5) within group (order by k) filter (where k < 0) from t;
 --> percentile_disc:int4 | percentile_disc:int4
 --> 7 | NULL
+create temp table wide as select n, case when n % 3 > 0 then n * 7919 % 20011 end as k, case when n = 777 then 5 end as rare, md5(n::text) || n as payload from generate_series(1, 40000) as n;
+--> SELECT 40000
+--! parquet wide
+select k, payload from wide order by k, n limit 3;
+--> k:int4 | payload:text
+--> 0 | ac09bdc10c90d57bd2d9117485ce3fa720011
+--> 1 | afdec7005cc9f14302cd0474fd0f3c961031
+--> 2 | 2d405b367158e3f12d7c1e31a96b3af32062
+select k, payload from wide where n > 100 and k is not null order by k desc, n limit 2 offset 1;
+--> k:int4 | payload:text
+--> 20009 | 89bccf7525bbf3cfae49cef1edd7932a37960
+--> 20008 | c10059c0ac08e46e083e38750387f95316918
+select k, payload from wide order by k desc, n limit 2;
+--> k:int4 | payload:text
+--> NULL | eccbc87e4b5ce2fe28308fd9f2a7baf33
+--> NULL | 1679091c5a880faf6fb5e6087eb1b2dc6
+select rare, payload from wide order by rare, n limit 2;
+--> rare:int4 | payload:text
+--> 5 | f1c1592588411002af340cbaedd6fc33777
+--> NULL | c4ca4238a0b923820dcc509a6f75849b1
+select k, payload from wide where n in (5, 39999) order by k limit 3;
+--> k:int4 | payload:text
+--> 19584 | e4da3b7fbbce2345d7772b0674a318d55
+--> NULL | 6d7364731230122df155fddea6878dd339999
+select k, payload from wide where n::text like '%77' order by k, n limit 2;
+--> k:int4 | payload:text
+--> 48 | 39ec84a99221f244f1eb7e01c2231d3829477
+--> 91 | 74367f78d716836cc099eeb6497f870313777
