@@ -216,6 +216,9 @@ func minMax8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func compress8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func expand8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func between16AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -265,6 +268,9 @@ func minMax16AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func compress16AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func expand16AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func between32AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
@@ -318,6 +324,9 @@ func minMax32AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func compress32AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func expand32AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func between64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -358,6 +367,9 @@ func minMax64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func compress64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func expand64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func mixAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)

@@ -6100,6 +6100,37 @@ loop:
 	VZEROUPPER
 	RET
 
+// func expand8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·expand8AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTB X0, Z0
+	LEAQ         (CX)(DI*1), CX
+	IMUL3Q       $0x00000040, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000040, AX
+	KMOVQ     -8(DX)(BX*8), K1
+	KNOTQ     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*1), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDB (CX), K1, Z1
+	VMOVDQU64 Z1, (AX)
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // func between16AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·between16AVX512(SB), NOSPLIT, $0-48
@@ -6826,6 +6857,46 @@ loop:
 	ADDQ          $0x00000008, DX
 	DECQ          BX
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func expand16AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·expand16AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Z0
+	LEAQ         (CX)(DI*2), CX
+	IMUL3Q       $0x00000080, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000080, AX
+	KMOVD     -4(DX)(BX*8), K1
+	KNOTD     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*2), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDW (CX), K1, Z1
+	VMOVDQU64 Z1, 64(AX)
+	KMOVD     -8(DX)(BX*8), K1
+	KNOTD     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*2), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDW (CX), K1, Z1
+	VMOVDQU64 Z1, (AX)
+	DECQ      BX
+	JNZ       loop
 	VZEROUPPER
 	RET
 
@@ -7642,6 +7713,64 @@ loop:
 	VZEROUPPER
 	RET
 
+// func expand32AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX512BW, AVX512F, POPCNT
+TEXT ·expand32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Z0
+	LEAQ         (CX)(DI*4), CX
+	IMUL3Q       $0x00000100, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000100, AX
+	KMOVW     -2(DX)(BX*8), K1
+	KNOTW     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDD (CX), K1, Z1
+	VMOVDQU64 Z1, 192(AX)
+	KMOVW     -4(DX)(BX*8), K1
+	KNOTW     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDD (CX), K1, Z1
+	VMOVDQU64 Z1, 128(AX)
+	KMOVW     -6(DX)(BX*8), K1
+	KNOTW     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDD (CX), K1, Z1
+	VMOVDQU64 Z1, 64(AX)
+	KMOVW     -8(DX)(BX*8), K1
+	KNOTW     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDD (CX), K1, Z1
+	VMOVDQU64 Z1, (AX)
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // func between64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·between64AVX512(SB), NOSPLIT, $0-48
@@ -8434,6 +8563,100 @@ loop:
 	ADDQ          $0x00000008, DX
 	DECQ          BX
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func expand64AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
+TEXT ·expand64AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Z0
+	LEAQ         (CX)(DI*8), CX
+	IMUL3Q       $0x00000200, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000200, AX
+	KMOVB     -1(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 448(AX)
+	KMOVB     -2(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 384(AX)
+	KMOVB     -3(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 320(AX)
+	KMOVB     -4(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 256(AX)
+	KMOVB     -5(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 192(AX)
+	KMOVB     -6(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 128(AX)
+	KMOVB     -7(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, 64(AX)
+	KMOVB     -8(DX)(BX*8), K1
+	KNOTB     K1, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	NEGQ      SI
+	LEAQ      (CX)(SI*8), CX
+	VMOVDQU64 Z0, Z1
+	VPEXPANDQ (CX), K1, Z1
+	VMOVDQU64 Z1, (AX)
+	DECQ      BX
+	JNZ       loop
 	VZEROUPPER
 	RET
 

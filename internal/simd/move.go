@@ -93,6 +93,26 @@ func Compress[T Integer](dst, src []T, mask []uint64) {
 	}
 }
 
+// Expand moves the first packed slots, at least one, to the places that gaps does not mark. A gap gets the first slot's value.
+func Expand[T any](slots []T, packed int, gaps []uint64) {
+	whole := 0
+	k := active.Load().expand[lane[T]()]
+	if k != nil && unsafe.Sizeof(slots[0]) <= 8 {
+		whole = len(slots) / Block * Block
+	}
+	for i := len(slots) - 1; i >= whole; i-- {
+		isGap := gaps[i>>6] >> (i & 63) & 1
+		packed -= int(1 - isGap)
+		slots[i] = slots[packed&int(isGap-1)]
+	}
+	if whole > 0 {
+		_ = slots[packed-whole+ones(gaps[:whole/Block])] // the assembly trusts the count
+		var filler int64
+		copy(Cast[byte](unsafe.Slice(&filler, 1)), Cast[byte](slots[:1]))
+		k.run(address(slots), address(slots), address(gaps), whole, filler, int64(packed))
+	}
+}
+
 // Positions returns base plus the position of each set bit, in dst's memory if it has room.
 func Positions(dst []uint32, mask []uint64, base uint32) []uint32 {
 	count := ones(mask)

@@ -40,7 +40,7 @@ type kernels struct {
 
 	between, greater, equal, member, memberSmall byWidth
 	add, sub, mul, pack, minMax, sum, sumFour    byWidth
-	compress, lookup                             byWidth
+	compress, expand, lookup                     byWidth
 	convert                                      [4]byWidth
 	mix, positions, unpack, offset, prefetch     kernel
 	addFloats, subFloats, mulFloats              kernel

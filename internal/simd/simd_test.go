@@ -67,7 +67,11 @@ func runAll[T Integer](seed uint64) map[string]any {
 		Compress(kept, b, mask)
 		thinned := slices.Clone(mask)
 		Deposit(thinned, Cast[uint64](random[int64](rand.New(rand.NewPCG(seed, 2)), len(mask))))
-		results[name] = []any{mask, kept[:ones(mask)], Positions(nil, mask, 7), thinned}
+		spread := slices.Clone(b)
+		if packed := n - ones(mask); packed > 0 {
+			Expand(spread, packed, mask)
+		}
+		results[name] = []any{spread, mask, kept[:ones(mask)], Positions(nil, mask, 7), thinned}
 	}
 	for name, op := range map[string]func(_, _, _ []T){"Add": Add[T], "Sub": Sub[T], "Mul": Mul[T]} {
 		dst := make([]T, n)

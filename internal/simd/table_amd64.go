@@ -80,6 +80,7 @@ func kernelsAVX512() *kernels {
 	k.lookup[0] = lookup8AVX512
 	k.minMax[0] = minMax8AVX512
 	k.compress[0] = compress8AVX512
+	k.expand[0] = expand8AVX512
 	k.between[1] = between16AVX512
 	k.greater[1] = greater16AVX512
 	k.equal[1] = equal16AVX512
@@ -97,6 +98,7 @@ func kernelsAVX512() *kernels {
 	k.lookup[1] = lookup16AVX512
 	k.minMax[1] = minMax16AVX512
 	k.compress[1] = compress16AVX512
+	k.expand[1] = expand16AVX512
 	k.between[2] = between32AVX512
 	k.greater[2] = greater32AVX512
 	k.equal[2] = equal32AVX512
@@ -114,6 +116,7 @@ func kernelsAVX512() *kernels {
 	k.lookup[2] = lookup32AVX512
 	k.minMax[2] = minMax32AVX512
 	k.compress[2] = compress32AVX512
+	k.expand[2] = expand32AVX512
 	k.between[3] = between64AVX512
 	k.greater[3] = greater64AVX512
 	k.equal[3] = equal64AVX512
@@ -128,6 +131,7 @@ func kernelsAVX512() *kernels {
 	k.mul[3] = mul64AVX512
 	k.minMax[3] = minMax64AVX512
 	k.compress[3] = compress64AVX512
+	k.expand[3] = expand64AVX512
 	k.mix = mixAVX512
 	k.offset = offsetAVX512
 	k.addFloats = addFloatsAVX512

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
 )
 
 // The methods here let a file format's decoder fill a vector without copying.
@@ -28,31 +29,24 @@ func (v *Vector) HeapSpace(n int) (space []byte, heap, offset int) {
 }
 
 // Unpack moves the rows of v, which owns them and has at least one, to the
-// places among n that nulls does not mark. A NULL's slot repeats a neighbour.
+// places among n that nulls does not mark. A NULL's slot repeats the first.
 func (v *Vector) Unpack(nulls Bitmap, n int) {
 	packed := v.n
 	v.Reserve(n)
 	v.n = n
 	switch v.Layout.Width() {
 	case 1:
-		unpack(Data[int8](v), packed, nulls)
+		simd.Expand(Data[int8](v), packed, nulls)
 	case 2:
-		unpack(Data[int16](v), packed, nulls)
+		simd.Expand(Data[int16](v), packed, nulls)
 	case 4:
-		unpack(Data[int32](v), packed, nulls)
+		simd.Expand(Data[int32](v), packed, nulls)
 	case 8:
-		unpack(Data[int64](v), packed, nulls)
+		simd.Expand(Data[int64](v), packed, nulls)
 	default:
-		unpack(Data[View](v), packed, nulls)
+		simd.Expand(Data[View](v), packed, nulls)
 	}
 	v.AddNulls(nulls)
-}
-
-func unpack[T any](slots []T, packed int, nulls Bitmap) {
-	for i := len(slots) - 1; i >= packed; i-- {
-		slots[i] = slots[max(packed, 1)-1]
-		packed -= int(^nulls[i>>6] >> (i & 63) & 1)
-	}
 }
 
 // Clone returns a copy of v that takes no more memory than it needs.

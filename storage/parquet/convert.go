@@ -93,8 +93,14 @@ func instants(unit time.Duration, epoch int64) conversion {
 	factor := max(int64(unit/time.Microsecond), 1)
 	return func(out, plain *vector.Vector) error {
 		result := out.ResetInts(plain.Len())
-		copy(result, vector.Data[int64](plain.As(vector.Int64, out)))
 		least, most := (math.MinInt64+epoch)/factor+1, math.MaxInt64/factor-1
+		if unit != time.Nanosecond && plain.Min > least && plain.Max <= most && epoch%factor == 0 {
+			clear(result)
+			plain.Pack(vector.Data[uint64](out), epoch/factor, uint64(factor))
+			out.Min, out.Max = plain.Min*factor-epoch, plain.Max*factor-epoch
+			return nil
+		}
+		copy(result, vector.Data[int64](plain.As(vector.Int64, out)))
 		for i, x := range result {
 			switch {
 			case x == math.MaxInt64:

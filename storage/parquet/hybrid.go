@@ -69,21 +69,21 @@ func decodeIndexes(dst []int32, data []byte, width int) error {
 	return nil
 }
 
-// markZeros sets bit at+i of mask for each zero among n one-bit values, and counts them.
+// markZeros sets bit at+i of mask for each zero among n one-bit values, and counts them. Packed ones must have padding after them.
 func markZeros(mask vector.Bitmap, at, n int, data []byte) (zeros int, err error) {
 	for h, end := (hybrid{data, 1}), at+n; at < end; {
 		count, packed, value, err := h.next(end - at)
 		if err != nil {
 			return 0, err
 		}
-		for i := 0; i < count && value == 0; i += 8 {
-			b := uint64(0xff) >> max(0, i+8-count)
+		for i := 0; i < count && value == 0; i += 64 {
+			b := ^uint64(0) >> max(0, i+64-count)
 			if packed != nil {
-				b &^= uint64(packed[i/8])
+				b &^= binary.LittleEndian.Uint64(packed[i/8 : i/8+8])
 			}
 			zeros += bits.OnesCount64(b)
 			word, shift := (at+i)>>6, (at+i)&63
-			if mask[word] |= b << shift; shift > 56 && b>>(64-shift) != 0 {
+			if mask[word] |= b << shift; b>>(64-shift) != 0 {
 				mask[word+1] |= b >> (64 - shift)
 			}
 		}

@@ -3,10 +3,11 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/segmentio/asm/ascii"
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/ursusd/ursusd/internal/pgerr"
 	"github.com/ursusd/ursusd/internal/simd"
@@ -154,7 +155,7 @@ func (d *valueDecoder) decodeStrings(dst []vector.View, owner *vector.Vector, bo
 			return err
 		}
 	}
-	return d.checkText(dst, owner, data)
+	return d.checkText(dst, data, encoding == format.Plain && width == 0)
 }
 
 func lengthPrefixed(dst []vector.View, data []byte, heap, offset int) error {
@@ -178,17 +179,28 @@ func lengthPrefixed(dst []vector.View, data []byte, heap, offset int) error {
 	return nil
 }
 
-func (d *valueDecoder) checkText(strings []vector.View, owner *vector.Vector, data []byte) error {
-	if !d.column.text || len(data) == 0 {
+// checkText takes strings that lie end to end in data, each after its length if they are prefixed.
+func (d *valueDecoder) checkText(strings []vector.View, data []byte, prefixed bool) error {
+	if !d.column.text || ascii.Valid(data) || allUTF8(strings, data, 4*int(vector.Bit(prefixed))) {
 		return nil
 	}
-	if least, _ := simd.MinMax(simd.Cast[int8](data)); least >= 0 {
-		return nil // all ASCII
-	}
-	for i := range strings {
-		if !utf8.Valid(owner.Resolve(&strings[i])) {
-			return pgerr.New(pgerr.CharacterNotInRepertoire, "invalid byte sequence for encoding \"UTF8\" in Parquet column %q", d.column.name)
+	return pgerr.New(pgerr.CharacterNotInRepertoire, "invalid byte sequence for encoding \"UTF8\" in Parquet column %q", d.column.name)
+}
+
+// allUTF8 checks many strings at a time. That is sound if no character spans two: none begins with a
+// continuation byte, and a prefix that is not ASCII is left out.
+func allUTF8(strings []vector.View, data []byte, prefix int) bool {
+	from, at := 0, 0
+	for _, s := range strings {
+		if firstByte := byte(s.Head >> 32); firstByte&0xc0 == 0x80 {
+			return false
+		} else if s.Len()&0x80808080 != 0 {
+			if !utf8.Valid(data[from:at]) {
+				return false
+			}
+			from = at + prefix
 		}
+		at += prefix + s.Len()
 	}
-	return nil
+	return utf8.Valid(data[from:at])
 }

@@ -309,6 +309,33 @@ func compress(name string, w int, counting bool) {
 	end()
 }
 
+// expand: dst = x where the bit of b is set, and the y lanes of a elsewhere. It goes backwards, so a may be dst.
+func expand(name string, w int) {
+	s := avx512
+	p := s.begin(name)
+	filler, end64 := s.broadcast(w, p.x), build.GP64()
+	build.LEAQ(operand.Mem{Base: p.a, Index: p.y, Scale: uint8(w)}, p.a)
+	build.IMUL3Q(operand.U32(64*w), p.blocks, end64)
+	build.ADDQ(end64, p.dst)
+	p.loop(0, 0, 0, func() {
+		build.SUBQ(operand.U32(64*w), p.dst)
+		for row := 64 - 64/w; row >= 0; row -= 64 / w {
+			k, bits, v := build.K(), build.GP64(), s.vec()
+			gaps := operand.Mem{Base: p.b, Index: p.blocks, Scale: 8, Disp: row/8 - 8}
+			map[int]func(_, _ operand.Op){1: build.KMOVQ, 2: build.KMOVD, 4: build.KMOVW, 8: build.KMOVB}[w](gaps, k)
+			map[int]func(_, _ operand.Op){1: build.KNOTQ, 2: build.KNOTD, 4: build.KNOTW, 8: build.KNOTB}[w](k, k)
+			build.KMOVQ(k, bits)
+			build.POPCNTQ(bits, bits)
+			build.NEGQ(bits)
+			build.LEAQ(operand.Mem{Base: p.a, Index: bits, Scale: uint8(w)}, p.a)
+			s.move(filler, v)
+			pick(w, build.VPEXPANDB, build.VPEXPANDW, build.VPEXPANDD, build.VPEXPANDQ)(at(p.a, 0), k, v)
+			s.move(v, at(p.dst, row*w))
+		}
+	})
+	end()
+}
+
 // findPair returns a bit for each of the first n <= 64 positions of text that
 // holds first, and last a further distance on. Masked loads never read past them.
 func findPair() {

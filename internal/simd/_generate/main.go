@@ -74,6 +74,7 @@ func (s isa) emitAll(enter func(field string, widths ...int) string) {
 		}
 		if s == avx512 {
 			compress(enter("compress", w), w, false)
+			expand(enter("expand", w), w)
 		}
 	}
 	s.mix(enter("mix"))
