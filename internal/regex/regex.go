@@ -56,6 +56,7 @@ type Regex struct {
 	Groups int
 
 	automaton *automaton
+	splitter  *splitter
 	linear    *regexp.Regexp
 	// resumed is linear after one more character, which shows an anchor what precedes the search.
 	resumed *regexp.Regexp
@@ -102,6 +103,7 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 	}
 	if err == nil && !t.lineAnchors {
 		re.automaton = newAutomaton(source)
+		re.splitter = newSplitter(re.automaton.program)
 	}
 	return re, err
 }
@@ -147,7 +149,11 @@ func (m Match) shifted(by int) Match {
 // Find returns the first match that starts at or after an offset, or nil.
 func (re *Regex) Find(s string, from int) (Match, error) {
 	var match Match
+	if from == 0 && re.splitter != nil {
+		match = re.splitter.split(s, re.Groups)
+	}
 	switch {
+	case match != nil:
 	case re.backtracking != nil:
 		return re.backtrack(s, from)
 	case from > 0 && re.resumed != nil:

@@ -2,12 +2,13 @@ package regex
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 )
 
-// check holds the automaton to package regexp, and every match to the bounds of its text.
+// check holds the automaton and the splitter to package regexp, and every match to the bounds of its text.
 func check(t *testing.T, pattern, text string) {
 	re, err := Compile(pattern, Flags{})
 	if err != nil {
@@ -15,6 +16,11 @@ func check(t *testing.T, pattern, text string) {
 	}
 	if re.automaton != nil && re.automaton.matches(text) != re.linear.MatchString(text) {
 		t.Fatalf("%q on %q: the automaton says %v", pattern, text, re.automaton.matches(text))
+	}
+	if re.splitter != nil {
+		if got, want := re.splitter.split(text, re.Groups), re.linear.FindStringSubmatchIndex(text); got != nil && !slices.Equal(got, want) {
+			t.Fatalf("%q on %q: the splitter gives %v, want %v", pattern, text, got, want)
+		}
 	}
 	end := 0
 	_ = re.Each(text, 0, func(match Match) bool { // running out of time is allowed
@@ -37,6 +43,10 @@ func TestRandomPatterns(t *testing.T) {
 	syntax := strings.Fields(`a b é . ^ $ * + ? *? | ( ) (a|b) (?:ab) [^a] \d \s {2} (?i) \y`)
 	for range 5000 {
 		check(t, join(syntax), join([]string{"a", "b", "A", "é", "1", "\n"}))
+	}
+	parts := strings.Fields(`a é (a*) (.*) (.*?) ([^a]+) (a|ab)+ (?:(a)|b)* (b?) (a*)* .+ (é|) [ab]{1,2} | $`)
+	for range 20_000 {
+		check(t, "^"+join(parts), join([]string{"a", "b", "é"}))
 	}
 }
 
