@@ -14,9 +14,9 @@ def pytest_addoption(parser):
     parser.addoption("--whole", action="store_true", help="run the long suites in full")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster():
-    """PostgreSQL 17: the folder of its programs, and a server."""
+    """PostgreSQL 17's programs, and a server for each module, since roles outlive a database."""
     command = ["go", "run", "./test/postgres/serve"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as process:
@@ -25,7 +25,7 @@ def cluster():
         yield Path(programs), Endpoint.parse(url)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def psql(cluster):
     return cluster[0] / "psql"
 
@@ -34,8 +34,7 @@ def psql(cluster):
 def postgres(cluster):
     """An empty database that has the names of ursusd's."""
     cluster[1].sql("create database ursus")
-    yield dataclasses.replace(cluster[1], database="ursus")
-    cluster[1].sql("drop database ursus with (force)")
+    return dataclasses.replace(cluster[1], database="ursus")
 
 
 @pytest.fixture(scope="module")
