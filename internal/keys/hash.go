@@ -57,6 +57,7 @@ func columnWords(words []uint64, class types.Class, v *vector.Vector) {
 	case types.ClassBytes:
 		views := vector.Data[vector.View](v)
 		for i := range views {
+			v.Ahead(i)
 			if w := &views[i]; w.Len() <= vector.MaxInline {
 				words[i] = fold(w.Head, w.Tail)
 			} else {

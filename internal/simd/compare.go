@@ -109,12 +109,22 @@ func GatherBits(mask, src []uint64, rows []uint32) {
 
 // Index is bytes.Index, made for many short texts.
 func Index(text, needle []byte) int {
-	if len(needle) < 2 || Active() < AVX512 {
+	k, distance := active.Load(), len(needle)-1
+	starts, step := len(text)-distance, k.registerBytes()
+	if len(needle) < 2 || k.level == Portable || k.level == AVX2 && starts < step {
 		return bytes.Index(text, needle)
 	}
-	distance := len(needle) - 1
-	for from, starts := 0, len(text)-distance; from < starts; from += Block {
-		hits := findPairAVX512(&text[from], min(starts-from, Block), distance, needle[0], needle[distance])
+	for from := 0; from < starts; from += step {
+		var hits uint64
+		if k.level == AVX512 {
+			hits = findPairAVX512(&text[from], min(starts-from, step), distance, needle[0], needle[distance])
+		} else {
+			// With no masked loads, the last register overlaps the one before.
+			var skipped int
+			from = min(from, starts-step)
+			skipped, hits = findPairAVX2(&text[from], starts-step-from, distance, needle[0], needle[distance])
+			from += skipped
+		}
 		for ; hits != 0; hits &= hits - 1 {
 			if at := from + bits.TrailingZeros64(hits); bytes.HasPrefix(text[at:], needle) {
 				return at

@@ -42,6 +42,12 @@ func lookup8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func minMax8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func compress8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func expand8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func between16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -58,6 +64,9 @@ func sum16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func sumFour16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func convert16x8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func convert16x32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
@@ -87,6 +96,12 @@ func lookup16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func minMax16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func compress16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func expand16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func between32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -103,6 +118,12 @@ func sum32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func sumFour32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func convert32x8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func convert32x16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func convert32x64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
@@ -129,6 +150,12 @@ func lookup32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func minMax32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func compress32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func expand32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func between64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -147,6 +174,15 @@ func sum64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func sumFour64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func convert64x8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func convert64x16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func convert64x32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func add64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -154,6 +190,15 @@ func sub64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func mul64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func minMax64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func compress64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func expand64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func mixAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
@@ -172,6 +217,18 @@ func mulFloatsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func prefetchAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func prefetchStringsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func positionsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func unpackAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
+func fewPositionsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
 func between8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
@@ -390,6 +447,9 @@ func mulFloatsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func prefetchAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
+func prefetchStringsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+
+//go:noescape
 func positionsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 
 //go:noescape
@@ -399,6 +459,9 @@ func unpackAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 func findPairAVX512(text *byte, n int, distance int, first byte, last byte) uint64
 
 //go:noescape
+func findPairAVX2(text *byte, limit int, distance int, first byte, last byte) (skipped int, hits uint64)
+
+//go:noescape
 func snappyShortAVX2(dst []byte, src []byte, tags *[256]uint64, d int, s int) (written int, read int)
 
-func depositAVX512(packed uint64, mask uint64) uint64
+func depositBMI2(packed uint64, mask uint64) uint64

@@ -1088,6 +1088,168 @@ loop:
 	VZEROUPPER
 	RET
 
+// func compress8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, POPCNT
+TEXT ·compress8AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ blocks+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), SI
+	LEAQ ·onesOf+0(SB), SI
+
+loop:
+	MOVBLZX (DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   (CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 1(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   8(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 2(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   16(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 3(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   24(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 4(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   32(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 5(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   40(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 6(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   48(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	MOVBLZX 7(DX), DI
+	VMOVQ   (SI)(DI*8), X0
+	VMOVQ   56(CX), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (AX)
+	POPCNTQ DI, DI
+	LEAQ    (AX)(DI*1), AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000008, DX
+	DECQ    BX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+// func expand8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·expand8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	LEAQ         ·ranksOfZeros+0(SB), R8
+	VMOVQ        SI, X0
+	VPBROADCASTB X0, Y0
+	LEAQ         (CX)(DI*1), CX
+	IMUL3Q       $0x00000040, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000040, AX
+	MOVBLZX   -1(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 56(AX)
+	MOVBLZX   -2(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 48(AX)
+	MOVBLZX   -3(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 40(AX)
+	MOVBLZX   -4(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 32(AX)
+	MOVBLZX   -5(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 24(AX)
+	MOVBLZX   -6(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 16(AX)
+	MOVBLZX   -7(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, 8(AX)
+	MOVBLZX   -8(DX)(BX*8), SI
+	VMOVQ     (R8)(SI*8), X1
+	POPCNTQ   SI, SI
+	LEAQ      -8(CX)(SI*1), CX
+	VMOVQ     (CX), X2
+	VPSHUFB   X1, X2, X2
+	VPBLENDVB X1, X0, X2, X2
+	VMOVQ     X2, (AX)
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // func between16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX2
 TEXT ·between16AVX2(SB), NOSPLIT, $0-48
@@ -1773,6 +1935,41 @@ loop:
 	VZEROUPPER
 	RET
 
+// func convert16x8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·convert16x8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x00000000000000ff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTW X0, Y0
+
+loop:
+	VMOVDQU   (CX), Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	VMOVDQU   64(CX), Y1
+	VMOVDQU   96(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 32(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // func convert16x32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX2
 TEXT ·convert16x32AVX2(SB), NOSPLIT, $0-48
@@ -2316,6 +2513,212 @@ loop:
 	VMOVDQU Y1, 64(AX)
 	VMOVDQU Y0, 32(AX)
 	VMOVDQU Y1, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	LEAQ         ·onesOf+0(SB), SI
+	MOVQ         $0x0000000000000202, DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000000000100, DI
+	VMOVQ        DI, X1
+	VPBROADCASTW X1, Y1
+
+loop:
+	MOVBLZX   (DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   (CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   1(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   16(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   2(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   32(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   3(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   48(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   4(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   64(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   5(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   80(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   6(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   96(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	MOVBLZX   7(DX), DI
+	VPMOVSXBW (SI)(DI*8), X2
+	VMOVDQU   112(CX), X3
+	VPMULLW   X0, X2, X2
+	VPADDW    X1, X2, X2
+	VPSHUFB   X2, X3, X3
+	VMOVDQU   X3, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*2), AX
+	ADDQ      $0x00000080, CX
+	ADDQ      $0x00000008, DX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func expand16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·expand16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	LEAQ         ·ranksOfZeros+0(SB), R8
+	MOVQ         $0x0000000000000202, R9
+	VMOVQ        R9, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000000000100, R9
+	VMOVQ        R9, X1
+	VPBROADCASTW X1, Y1
+	VMOVQ        SI, X2
+	VPBROADCASTW X2, Y2
+	LEAQ         (CX)(DI*2), CX
+	IMUL3Q       $0x00000080, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000080, AX
+	MOVBLZX   -1(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 112(AX)
+	MOVBLZX   -2(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 96(AX)
+	MOVBLZX   -3(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 80(AX)
+	MOVBLZX   -4(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 64(AX)
+	MOVBLZX   -5(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 48(AX)
+	MOVBLZX   -6(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 32(AX)
+	MOVBLZX   -7(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, 16(AX)
+	MOVBLZX   -8(DX)(BX*8), SI
+	VPMOVSXBW (R8)(SI*8), X3
+	POPCNTQ   SI, SI
+	LEAQ      -16(CX)(SI*2), CX
+	VMOVDQU   (CX), X4
+	VPMULLW   X0, X3, X5
+	VPADDW    X1, X5, X5
+	VPSHUFB   X5, X4, X4
+	VPBLENDVB X3, X2, X4, X4
+	VMOVDQU   X4, (AX)
+	DECQ      BX
+	JNZ       loop
 	VZEROUPPER
 	RET
 
@@ -3052,6 +3455,106 @@ loop:
 	VZEROUPPER
 	RET
 
+// func convert32x8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·convert32x8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x00000000000000ff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+
+loop:
+	VMOVDQU   (CX), Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   64(CX), Y2
+	VMOVDQU   96(CX), Y3
+	VPAND     Y0, Y2, Y2
+	VPAND     Y0, Y3, Y3
+	VPACKUSDW Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	VMOVDQU   128(CX), Y1
+	VMOVDQU   160(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   192(CX), Y2
+	VMOVDQU   224(CX), Y3
+	VPAND     Y0, Y2, Y2
+	VPAND     Y0, Y3, Y3
+	VPACKUSDW Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 32(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000100, CX
+	DECQ      DX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func convert32x16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·convert32x16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x000000000000ffff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+
+loop:
+	VMOVDQU   (CX), Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	VMOVDQU   64(CX), Y1
+	VMOVDQU   96(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   128(CX), Y1
+	VMOVDQU   160(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 64(AX)
+	VMOVDQU   192(CX), Y1
+	VMOVDQU   224(CX), Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 96(AX)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000100, CX
+	DECQ      DX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // func convert32x64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX2
 TEXT ·convert32x64AVX2(SB), NOSPLIT, $0-48
@@ -3621,6 +4124,152 @@ loop:
 	VMOVDQU Y1, 64(AX)
 	VMOVDQU Y0, 32(AX)
 	VMOVDQU Y1, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ blocks+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), SI
+	LEAQ ·onesOf+0(SB), SI
+
+loop:
+	MOVBLZX   (DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    (CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   1(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    32(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   2(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    64(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   3(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    96(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   4(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    128(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   5(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    160(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   6(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    192(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   7(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y0
+	VPERMD    224(CX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x00000008, DX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func expand32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·expand32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	LEAQ         ·ranksOfZeros+0(SB), R8
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	LEAQ         (CX)(DI*4), CX
+	IMUL3Q       $0x00000100, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000100, AX
+	MOVBLZX   -1(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 224(AX)
+	MOVBLZX   -2(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 192(AX)
+	MOVBLZX   -3(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 160(AX)
+	MOVBLZX   -4(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 128(AX)
+	MOVBLZX   -5(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 96(AX)
+	MOVBLZX   -6(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 64(AX)
+	MOVBLZX   -7(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 32(AX)
+	MOVBLZX   -8(DX)(BX*8), SI
+	VPMOVSXBD (R8)(SI*8), Y1
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*4), CX
+	VPERMD    (CX), Y1, Y2
+	VPBLENDVB Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)
+	DECQ      BX
+	JNZ       loop
 	VZEROUPPER
 	RET
 
@@ -4501,6 +5150,215 @@ loop:
 	VZEROUPPER
 	RET
 
+// func convert64x8AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·convert64x8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x00000000000000ff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+
+loop:
+	VMOVDQU   (CX), Y1
+	VMOVDQU   32(CX), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   64(CX), Y2
+	VMOVDQU   96(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   128(CX), Y2
+	VMOVDQU   160(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VMOVDQU   192(CX), Y3
+	VMOVDQU   224(CX), Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPAND     Y0, Y2, Y2
+	VPAND     Y0, Y3, Y3
+	VPACKUSDW Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	VMOVDQU   256(CX), Y1
+	VMOVDQU   288(CX), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   320(CX), Y2
+	VMOVDQU   352(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   384(CX), Y2
+	VMOVDQU   416(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VMOVDQU   448(CX), Y3
+	VMOVDQU   480(CX), Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPAND     Y0, Y2, Y2
+	VPAND     Y0, Y3, Y3
+	VPACKUSDW Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 32(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func convert64x16AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·convert64x16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x000000000000ffff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+
+loop:
+	VMOVDQU   (CX), Y1
+	VMOVDQU   32(CX), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   64(CX), Y2
+	VMOVDQU   96(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	VMOVDQU   128(CX), Y1
+	VMOVDQU   160(CX), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   192(CX), Y2
+	VMOVDQU   224(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   256(CX), Y1
+	VMOVDQU   288(CX), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   320(CX), Y2
+	VMOVDQU   352(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 64(AX)
+	VMOVDQU   384(CX), Y1
+	VMOVDQU   416(CX), Y2
+	VSHUFPS   $0x88, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   448(CX), Y2
+	VMOVDQU   480(CX), Y3
+	VSHUFPS   $0x88, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPAND     Y0, Y1, Y1
+	VPAND     Y0, Y2, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, 96(AX)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func convert64x32AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·convert64x32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x00000000ffffffff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+
+loop:
+	VMOVDQU (CX), Y0
+	VMOVDQU 32(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 96(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 128(CX), Y0
+	VMOVDQU 160(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 192(CX), Y0
+	VMOVDQU 224(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	VMOVDQU 256(CX), Y0
+	VMOVDQU 288(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 128(AX)
+	VMOVDQU 320(CX), Y0
+	VMOVDQU 352(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 160(AX)
+	VMOVDQU 384(CX), Y0
+	VMOVDQU 416(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 192(AX)
+	VMOVDQU 448(CX), Y0
+	VMOVDQU 480(CX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000200, CX
+	DECQ    DX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
 // func add64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX2
 TEXT ·add64AVX2(SB), NOSPLIT, $0-48
@@ -4859,6 +5717,493 @@ loop:
 	ADDQ     $0x00000200, DX
 	DECQ     BX
 	JNZ      loop
+	VZEROUPPER
+	RET
+
+// func minMax64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·minMax64AVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst+0(FP), AX
+	MOVQ    a+8(FP), CX
+	MOVQ    b+16(FP), DX
+	MOVQ    blocks+24(FP), DX
+	MOVQ    x+32(FP), BX
+	MOVQ    y+40(FP), BX
+	VMOVDQU (CX), Y0
+	VMOVDQU (CX), Y1
+
+loop:
+	VMOVDQU   (CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   32(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   64(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   96(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   128(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   160(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   192(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   224(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   256(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   288(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   320(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   352(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   384(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   416(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   448(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	VMOVDQU   480(CX), Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPCMPGTQ  Y1, Y2, Y4
+	VBLENDVPD Y3, Y2, Y0, Y0
+	VBLENDVPD Y4, Y2, Y1, Y1
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       loop
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 64(AX)
+	VMOVDQU   Y0, 32(AX)
+	VMOVDQU   Y1, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	LEAQ         ·onesOf+0(SB), SI
+	MOVQ         $0x0000000100000000, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	MOVBLZX   (DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    (CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   (DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    32(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   1(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    64(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   1(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    96(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   2(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    128(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   2(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    160(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   3(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    192(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   3(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    224(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   4(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    256(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   4(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    288(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   5(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    320(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   5(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    352(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   6(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    384(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   6(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    416(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   7(DX), DI
+	ANDL      $0x0f, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    448(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBLZX   7(DX), DI
+	SHRL      $0x04, DI
+	VPMOVSXBQ (SI)(DI*8), Y1
+	VPSHUFD   $0xa0, Y1, Y1
+	VPADDD    Y1, Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPERMD    480(CX), Y1, Y1
+	VMOVDQU   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000008, DX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func expand64AVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·expand64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	LEAQ         ·ranksOfZeros+0(SB), R8
+	MOVQ         $0x0000000100000000, R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	LEAQ         (CX)(DI*8), CX
+	IMUL3Q       $0x00000200, BX, SI
+	ADDQ         SI, AX
+
+loop:
+	SUBQ      $0x00000200, AX
+	MOVBLZX   -1(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 480(AX)
+	MOVBLZX   -1(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 448(AX)
+	MOVBLZX   -2(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 416(AX)
+	MOVBLZX   -2(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 384(AX)
+	MOVBLZX   -3(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 352(AX)
+	MOVBLZX   -3(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 320(AX)
+	MOVBLZX   -4(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 288(AX)
+	MOVBLZX   -4(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 256(AX)
+	MOVBLZX   -5(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 224(AX)
+	MOVBLZX   -5(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 192(AX)
+	MOVBLZX   -6(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 160(AX)
+	MOVBLZX   -6(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 128(AX)
+	MOVBLZX   -7(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 96(AX)
+	MOVBLZX   -7(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 64(AX)
+	MOVBLZX   -8(DX)(BX*8), SI
+	SHRL      $0x04, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, 32(AX)
+	MOVBLZX   -8(DX)(BX*8), SI
+	ANDL      $0x0f, SI
+	VPMOVSXBQ (R8)(SI*8), Y2
+	POPCNTQ   SI, SI
+	LEAQ      -32(CX)(SI*8), CX
+	VPSHUFD   $0xa0, Y2, Y3
+	VPADDD    Y3, Y3, Y3
+	VPADDD    Y0, Y3, Y3
+	VPERMD    (CX), Y3, Y3
+	VPBLENDVB Y2, Y1, Y3, Y3
+	VMOVDQU   Y3, (AX)
+	DECQ      BX
+	JNZ       loop
 	VZEROUPPER
 	RET
 
@@ -5478,6 +6823,269 @@ loop:
 	ADDQ       $0x00000020, AX
 	DECQ       DX
 	JNZ        loop
+	RET
+
+// func prefetchStringsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: CMOV, MMX+
+TEXT ·prefetchStringsAVX2(SB), NOSPLIT, $0-48
+	MOVQ   dst+0(FP), AX
+	MOVQ   a+8(FP), AX
+	MOVQ   b+16(FP), CX
+	MOVQ   blocks+24(FP), DX
+	MOVQ   x+32(FP), BX
+	MOVQ   y+40(FP), BX
+	XORQ   BX, BX
+	IMUL3Q $0x10, DX, DX
+
+loop:
+	MOVL       (AX), SI
+	MOVQ       8(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	MOVL       16(AX), SI
+	MOVQ       24(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	MOVL       32(AX), SI
+	MOVQ       40(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	MOVL       48(AX), SI
+	MOVQ       56(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	ADDQ       $0x00000040, AX
+	DECQ       DX
+	JNZ        loop
+	RET
+
+// func positionsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·positionsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	LEAQ         ·onesOf+0(SB), SI
+	MOVQ         $0x0000000000000008, DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y1
+	VPBROADCASTD (CX), Y0
+
+loop:
+	MOVBLZX   (DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   1(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   2(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   3(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   4(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   5(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   6(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	MOVBLZX   7(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VPADDD    Y1, Y0, Y0
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x00000008, DX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func unpackAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: AVX, AVX2
+TEXT ·unpackAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVDQU      (DX), Y0
+	VMOVDQU      64(DX), Y1
+	VMOVQ        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         SI, DX
+	SHRQ         $0x01, DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Y4
+	VMOVDQU      X4, X3
+	VPXOR        Y4, Y4, Y4
+	VINSERTI128  $0x01, X3, Y4, Y4
+	VPSUBB       Y4, Y0, Y0
+
+loop:
+	VMOVDQU     (CX), X3
+	VINSERTI128 $0x01, (CX)(DX*1), Y3, Y3
+	VPSHUFB     Y0, Y3, Y3
+	VPSRLVD     Y1, Y3, Y3
+	VPAND       Y2, Y3, Y3
+	VMOVDQU     Y3, (AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X5
+	VINSERTI128 $0x01, (CX)(DX*1), Y5, Y5
+	VPSHUFB     Y0, Y5, Y5
+	VPSRLVD     Y1, Y5, Y5
+	VPAND       Y2, Y5, Y5
+	VMOVDQU     Y5, 32(AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X6
+	VINSERTI128 $0x01, (CX)(DX*1), Y6, Y6
+	VPSHUFB     Y0, Y6, Y6
+	VPSRLVD     Y1, Y6, Y6
+	VPAND       Y2, Y6, Y6
+	VMOVDQU     Y6, 64(AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X7
+	VINSERTI128 $0x01, (CX)(DX*1), Y7, Y7
+	VPSHUFB     Y0, Y7, Y7
+	VPSRLVD     Y1, Y7, Y7
+	VPAND       Y2, Y7, Y7
+	VMOVDQU     Y7, 96(AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X8
+	VINSERTI128 $0x01, (CX)(DX*1), Y8, Y8
+	VPSHUFB     Y0, Y8, Y8
+	VPSRLVD     Y1, Y8, Y8
+	VPAND       Y2, Y8, Y8
+	VMOVDQU     Y8, 128(AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X9
+	VINSERTI128 $0x01, (CX)(DX*1), Y9, Y9
+	VPSHUFB     Y0, Y9, Y9
+	VPSRLVD     Y1, Y9, Y9
+	VPAND       Y2, Y9, Y9
+	VMOVDQU     Y9, 160(AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X10
+	VINSERTI128 $0x01, (CX)(DX*1), Y10, Y10
+	VPSHUFB     Y0, Y10, Y10
+	VPSRLVD     Y1, Y10, Y10
+	VPAND       Y2, Y10, Y10
+	VMOVDQU     Y10, 192(AX)
+	ADDQ        SI, CX
+	VMOVDQU     (CX), X11
+	VINSERTI128 $0x01, (CX)(DX*1), Y11, Y11
+	VPSHUFB     Y0, Y11, Y11
+	VPSRLVD     Y1, Y11, Y11
+	VPAND       Y2, Y11, Y11
+	VMOVDQU     Y11, 224(AX)
+	ADDQ        SI, CX
+	ADDQ        $0x00000100, AX
+	DECQ        BX
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func fewPositionsAVX2(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: BMI, POPCNT
+TEXT ·fewPositionsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), CX
+	MOVQ blocks+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), SI
+
+loop:
+	MOVQ    (CX), SI
+	POPCNTQ SI, DI
+	LEAQ    (AX)(DI*4), DI
+
+more:
+	TZCNTQ SI, R8
+	ADDL   BX, R8
+	MOVL   R8, (AX)
+	BLSRQ  SI, SI
+	TZCNTQ SI, R8
+	ADDL   BX, R8
+	MOVL   R8, 4(AX)
+	BLSRQ  SI, SI
+	TZCNTQ SI, R8
+	ADDL   BX, R8
+	MOVL   R8, 8(AX)
+	BLSRQ  SI, SI
+	TZCNTQ SI, R8
+	ADDL   BX, R8
+	MOVL   R8, 12(AX)
+	BLSRQ  SI, SI
+	LEAQ   16(AX), AX
+	JNZ    more
+	MOVQ   DI, AX
+	ADDQ   $0x40, BX
+	ADDQ   $0x00000008, CX
+	DECQ   DX
+	JNZ    loop
 	RET
 
 // func between8AVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
@@ -8926,6 +10534,64 @@ loop:
 	JNZ        loop
 	RET
 
+// func prefetchStringsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
+// Requires: CMOV, MMX+
+TEXT ·prefetchStringsAVX512(SB), NOSPLIT, $0-48
+	MOVQ   dst+0(FP), AX
+	MOVQ   a+8(FP), AX
+	MOVQ   b+16(FP), CX
+	MOVQ   blocks+24(FP), DX
+	MOVQ   x+32(FP), BX
+	MOVQ   y+40(FP), BX
+	XORQ   BX, BX
+	IMUL3Q $0x10, DX, DX
+
+loop:
+	MOVL       (AX), SI
+	MOVQ       8(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	MOVL       16(AX), SI
+	MOVQ       24(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	MOVL       32(AX), SI
+	MOVQ       40(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	MOVL       48(AX), SI
+	MOVQ       56(AX), DI
+	CMPQ       SI, $0x0c
+	CMOVQLS    BX, DI
+	MOVL       DI, R8
+	SHRQ       $0x20, DI
+	LEAQ       (R8)(R8*2), R8
+	ADDQ       (CX)(R8*8), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 (DI)(SI*1)
+	ADDQ       $0x00000040, AX
+	DECQ       DX
+	JNZ        loop
+	RET
+
 // func positionsAVX512(dst *byte, a *byte, b *byte, blocks int, x int64, y int64)
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
 TEXT ·positionsAVX512(SB), NOSPLIT, $0-48
@@ -9039,6 +10705,39 @@ TEXT ·findPairAVX512(SB), NOSPLIT, $0-40
 	VZEROUPPER
 	RET
 
+// func findPairAVX2(text *byte, limit int, distance int, first byte, last byte) (skipped int, hits uint64)
+// Requires: AVX, AVX2
+TEXT ·findPairAVX2(SB), NOSPLIT, $0-48
+	MOVQ         text+0(FP), AX
+	MOVQ         limit+8(FP), CX
+	MOVQ         distance+16(FP), DX
+	MOVBQZX      first+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVBQZX      last+25(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	ADDQ         AX, DX
+	SUBQ         $0x20, CX
+	MOVQ         $-32, BX
+
+loop:
+	ADDQ      $0x20, BX
+	VPCMPEQB  (AX)(BX*1), Y0, Y2
+	VPCMPEQB  (DX)(BX*1), Y1, Y3
+	VPAND     Y2, Y3, Y2
+	VPMOVMSKB Y2, SI
+	TESTL     SI, SI
+	JNZ       done
+	CMPQ      BX, CX
+	JLE       loop
+
+done:
+	MOVQ BX, skipped+32(FP)
+	MOVQ SI, hits+40(FP)
+	VZEROUPPER
+	RET
+
 // func snappyShortAVX2(dst []byte, src []byte, tags *[256]uint64, d int, s int) (written int, read int)
 // Requires: AVX, CMOV
 TEXT ·snappyShortAVX2(SB), NOSPLIT, $0-88
@@ -9119,9 +10818,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func depositAVX512(packed uint64, mask uint64) uint64
+// func depositBMI2(packed uint64, mask uint64) uint64
 // Requires: BMI2
-TEXT ·depositAVX512(SB), NOSPLIT, $0-24
+TEXT ·depositBMI2(SB), NOSPLIT, $0-24
 	MOVQ  packed+0(FP), AX
 	MOVQ  mask+8(FP), CX
 	PDEPQ CX, AX, CX

@@ -45,6 +45,21 @@ func Prefetch[T any](table []T, index []uint32) {
 	}
 }
 
+// PrefetchStrings starts to load the bytes of those of Arrow's string views that point into heaps.
+func PrefetchStrings[View ~struct{ Head, Tail uint64 }](views []View, heaps [][]byte) {
+	active.Load().prefetchStrings.run(nil, address(views), address(heaps), len(views), 0, 0)
+}
+
+// Fill sets every element of dst to value.
+func Fill[T any](dst []T, value T) {
+	for i := range min(len(dst), Block/2) {
+		dst[i] = value
+	}
+	for done := Block / 2; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
+}
+
 // Lookup sets dst[i] to table[index[i]]. It is fastest for tiny tables.
 func Lookup[I Integer](dst, table []uint32, index []I) {
 	dst = dst[:len(index)]
@@ -121,11 +136,15 @@ func Positions(dst []uint32, mask []uint64, base uint32) []uint32 {
 	}
 	dst = dst[:count+Block]
 	// Assembly costs the same for any number of bits, and the loop wins when there are very few.
-	if k := active.Load().positions; k != nil && count > len(mask)/2 {
+	if k := active.Load(); k.positions != nil && count > len(mask)/4 {
+		if k.fewPositions != nil && count < 3*len(mask) {
+			k.fewPositions(address(dst), nil, address(mask), len(mask), int64(base), 0)
+			return dst[:count]
+		}
 		for i := range 16 {
 			dst[i] = base + uint32(i)
 		}
-		k(address(dst), address(dst), address(mask), len(mask), 0, 0)
+		k.positions(address(dst), address(dst), address(mask), len(mask), 0, 0)
 		return dst[:count]
 	}
 	n := 0
@@ -154,8 +173,7 @@ func Cast[D, S any](s []S) []D {
 
 // Deposit replaces the ones of mask, in order, by the bits of packed.
 func Deposit(mask, packed []uint64) {
-	// Some processors that have only AVX2 run PDEP very slowly.
-	fast, at := Active() == AVX512, 0
+	fast, at := active.Load().deposits, 0
 	for w, word := range mask {
 		if word == 0 {
 			continue
@@ -166,7 +184,7 @@ func Deposit(mask, packed []uint64) {
 		}
 		at += bits.OnesCount64(word)
 		if fast {
-			mask[w] = depositAVX512(next, word)
+			mask[w] = depositBMI2(next, word)
 			continue
 		}
 		var kept uint64

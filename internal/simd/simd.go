@@ -37,12 +37,15 @@ type byWidth = [4]kernel
 
 type kernels struct {
 	level Level
+	// deposits says that PDEP is fast.
+	deposits bool
 
 	between, greater, equal, member, memberSmall byWidth
 	add, sub, mul, pack, minMax, sum, sumFour    byWidth
 	compress, expand, lookup                     byWidth
 	convert                                      [4]byWidth
-	mix, positions, unpack, offset, prefetch     kernel
+	mix, unpack, offset, prefetch                kernel
+	prefetchStrings, positions, fewPositions     kernel
 	addFloats, subFloats, mulFloats              kernel
 }
 

@@ -60,7 +60,13 @@ func runAll[T Integer](seed uint64) map[string]any {
 		"Between": func(m []uint64) { Between(m, a, min(a[0], b[0])/2, max(a[0], b[0])/2) },
 		"Greater": func(m []uint64) { Greater(m, a, b) },
 		"Equal":   func(m []uint64) { Equal(m, a, b) },
-		"Member":  func(m []uint64) { Member(m, a, set) },
+		"Sparse": func(m []uint64) {
+			for r := rand.New(rand.NewPCG(seed, 3)); r.IntN(2*len(m)+1) > 0; {
+				row := r.IntN(n)
+				m[row/Block] |= 1 << (row % Block)
+			}
+		},
+		"Member": func(m []uint64) { Member(m, a, set) },
 	} {
 		mask, kept := make([]uint64, words(n)), make([]T, n+Block)
 		test(mask)

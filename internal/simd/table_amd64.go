@@ -17,12 +17,15 @@ func kernelsAVX2() *kernels {
 	k.memberSmall[0] = memberSmall8AVX2
 	k.lookup[0] = lookup8AVX2
 	k.minMax[0] = minMax8AVX2
+	k.compress[0] = compress8AVX2
+	k.expand[0] = expand8AVX2
 	k.between[1] = between16AVX2
 	k.greater[1] = greater16AVX2
 	k.equal[1] = equal16AVX2
 	k.pack[1] = pack16AVX2
 	k.sum[1] = sum16AVX2
 	k.sumFour[1] = sumFour16AVX2
+	k.convert[1][0] = convert16x8AVX2
 	k.convert[1][2] = convert16x32AVX2
 	k.convert[1][3] = convert16x64AVX2
 	k.add[1] = add16AVX2
@@ -32,12 +35,16 @@ func kernelsAVX2() *kernels {
 	k.memberSmall[1] = memberSmall16AVX2
 	k.lookup[1] = lookup16AVX2
 	k.minMax[1] = minMax16AVX2
+	k.compress[1] = compress16AVX2
+	k.expand[1] = expand16AVX2
 	k.between[2] = between32AVX2
 	k.greater[2] = greater32AVX2
 	k.equal[2] = equal32AVX2
 	k.pack[2] = pack32AVX2
 	k.sum[2] = sum32AVX2
 	k.sumFour[2] = sumFour32AVX2
+	k.convert[2][0] = convert32x8AVX2
+	k.convert[2][1] = convert32x16AVX2
 	k.convert[2][3] = convert32x64AVX2
 	k.add[2] = add32AVX2
 	k.sub[2] = sub32AVX2
@@ -46,21 +53,33 @@ func kernelsAVX2() *kernels {
 	k.memberSmall[2] = memberSmall32AVX2
 	k.lookup[2] = lookup32AVX2
 	k.minMax[2] = minMax32AVX2
+	k.compress[2] = compress32AVX2
+	k.expand[2] = expand32AVX2
 	k.between[3] = between64AVX2
 	k.greater[3] = greater64AVX2
 	k.equal[3] = equal64AVX2
 	k.pack[3] = pack64AVX2
 	k.sum[3] = sum64AVX2
 	k.sumFour[3] = sumFour64AVX2
+	k.convert[3][0] = convert64x8AVX2
+	k.convert[3][1] = convert64x16AVX2
+	k.convert[3][2] = convert64x32AVX2
 	k.add[3] = add64AVX2
 	k.sub[3] = sub64AVX2
 	k.mul[3] = mul64AVX2
+	k.minMax[3] = minMax64AVX2
+	k.compress[3] = compress64AVX2
+	k.expand[3] = expand64AVX2
 	k.mix = mixAVX2
 	k.offset = offsetAVX2
 	k.addFloats = addFloatsAVX2
 	k.subFloats = subFloatsAVX2
 	k.mulFloats = mulFloatsAVX2
 	k.prefetch = prefetchAVX2
+	k.prefetchStrings = prefetchStringsAVX2
+	k.positions = positionsAVX2
+	k.unpack = unpackAVX2
+	k.fewPositions = fewPositionsAVX2
 	return k
 }
 
@@ -138,6 +157,7 @@ func kernelsAVX512() *kernels {
 	k.subFloats = subFloatsAVX512
 	k.mulFloats = mulFloatsAVX512
 	k.prefetch = prefetchAVX512
+	k.prefetchStrings = prefetchStringsAVX512
 	k.positions = positionsAVX512
 	k.unpack = unpackAVX512
 	return k

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ursusd/ursusd/internal/memory"
+	"github.com/ursusd/ursusd/internal/simd"
 )
 
 // Append copies the rows of src to the end of v, which must be empty or have
@@ -136,6 +137,7 @@ func (v *Vector) become(converted *Vector) {
 // keepStrings copies the long strings of views, which point into src, to v's heaps.
 func (v *Vector) keepStrings(views []View, src *Vector) {
 	for i := range views {
+		src.Ahead(i)
 		if w := &views[i]; w.Len() > MaxInline {
 			heap, offset := v.store(src.Resolve(w))
 			w.Tail = uint64(heap) | uint64(offset)<<32
@@ -164,11 +166,11 @@ func (v *Vector) appendShown(src *Vector, at int) {
 			return
 		}
 		v.own.shown = Sized(v.own.shown, at)
-		fill(v.own.shown, v.Scale)
+		simd.Fill(v.own.shown, v.Scale)
 	}
 	shown := slices.Grow(v.own.shown[:at], src.n)[:v.n]
 	if src.Shown == nil {
-		fill(shown[at:], v.Scale)
+		simd.Fill(shown[at:], v.Scale)
 	} else {
 		copy(shown[at:], src.Shown)
 	}

@@ -134,9 +134,12 @@ func (m Bitmap) Keep(packed Bitmap) { simd.Deposit(m, packed) }
 func (m Bitmap) Slice(src Bitmap, from, n int) Bitmap {
 	m = Sized(m, Words(n))
 	src, shift := src[from>>6:], from&63
-	for i := range m {
+	if shift == 0 {
+		copy(m, src[:len(m)])
+	}
+	for i := 0; shift != 0 && i < len(m); i++ {
 		word := src[i] >> shift
-		if shift != 0 && i+1 < len(src) {
+		if i+1 < len(src) {
 			word |= src[i+1] << (64 - shift)
 		}
 		m[i] = word

@@ -132,6 +132,8 @@ func compareInts[T Integer](mask Bitmap, a, b *Vector, sign int) {
 func equalViews(mask Bitmap, a, b *Vector) {
 	left, right := Data[View](a), Data[View](b)
 	for i := range left {
+		b.Ahead(i)
+		a.Ahead(i)
 		x, y := &left[i], &right[i]
 		equal := Bit((x.Head^y.Head)|(x.Tail^y.Tail) == 0)
 		if x.Len() > MaxInline {

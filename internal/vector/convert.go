@@ -96,7 +96,7 @@ func (v *Vector) Rescaled(scale uint8, scratch *Vector) *Vector {
 	}
 	scratch.Const, scratch.Scale, scratch.Nulls, scratch.Shown = v.Const, scale, v.Nulls, v.Shown
 	if v.Shown == nil {
-		fill(scratch.ResetShown(), v.Scale)
+		simd.Fill(scratch.ResetShown(), v.Scale)
 	}
 	return scratch
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/simd"
 	"github.com/ursusd/ursusd/internal/types"
 )
 
@@ -155,16 +156,10 @@ func (v *Vector) Repeat(src *Vector, row, n int) {
 		v.Min, v.Max = src.Int(row), src.Int(row)
 	}
 	if src.Shown != nil {
-		fill(v.ResetShown(), src.Shown[row])
+		simd.Fill(v.ResetShown(), src.Shown[row])
 	}
 	if src.IsNull(row) {
 		v.adoptNulls(v.own.nulls.Filled(n))
 	}
 	v.Const = true
-}
-
-func fill[T any](s []T, value T) {
-	for i := range s {
-		s[i] = value
-	}
 }

@@ -3,6 +3,8 @@ package vector
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/ursusd/ursusd/internal/simd"
 )
 
 // View is Arrow's 16-byte string view:
@@ -60,6 +62,20 @@ func (v *Vector) Resolve(w *View) []byte {
 		return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(w), 4)), n)
 	}
 	return v.heaps[uint32(w.Tail)][w.Tail>>32:][:n:n]
+}
+
+// Ahead is called with each row in turn by a loop that resolves v's views, and has their bytes loaded in time.
+func (v *Vector) Ahead(row int) {
+	if row%simd.Window == 0 {
+		v.prefetch(row)
+	}
+}
+
+func (v *Vector) prefetch(from int) {
+	const cachedHeaps = 4
+	if len(v.heaps) > cachedHeaps || len(v.heaps) > 0 && len(v.heaps[0]) >= maxHeap {
+		simd.PrefetchStrings(Data[View](v)[from:min(from+simd.Window, v.n)], v.heaps)
+	}
 }
 
 // Bytes returns row i of a vector of views. It is valid while v is unchanged.

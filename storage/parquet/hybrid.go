@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"unsafe"
 
 	"github.com/parquet-go/bitpack"
 
@@ -44,12 +45,30 @@ func (h *hybrid) next(limit int) (count int, packed []byte, value uint32, err er
 	return min(count, limit), nil, value, nil
 }
 
+// shortRuns decodes repeats of up to 32 values for as long as they come, which is all of some columns, and returns the rest of dst.
+func (h *hybrid) shortRuns(dst []int32) []int32 {
+	size, data := (h.width+7)/8, h.data
+	mask := uint32(1<<(8*size) - 1)
+	for len(data) > 5 && len(dst) >= 32 && data[0]&1 == 0 && data[0] <= 2*32 {
+		pair := uint64(binary.LittleEndian.Uint32(data[1:])&mask) * (1<<32 + 1)
+		count, out := int(data[0]>>1), (*[16]uint64)(unsafe.Pointer(&dst[0]))
+		// What is written past the run's end is overwritten by the next.
+		out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = pair, pair, pair, pair, pair, pair, pair, pair
+		if count > 16 {
+			out[8], out[9], out[10], out[11], out[12], out[13], out[14], out[15] = pair, pair, pair, pair, pair, pair, pair, pair
+		}
+		data, dst = data[1+size:], dst[count:]
+	}
+	h.data = data
+	return dst
+}
+
 // decodeIndexes fills dst with values of the given bit width. data must have padding after it.
 func decodeIndexes(dst []int32, data []byte, width int) error {
 	if width > 32 {
 		return errors.New("dictionary indexes are over 32 bits wide")
 	}
-	for h := (hybrid{data, width}); len(dst) > 0; {
+	for h := (hybrid{data, width}); len(dst) > 0; dst = h.shortRuns(dst) {
 		count, packed, value, err := h.next(len(dst))
 		if err != nil {
 			return err
@@ -60,9 +79,7 @@ func decodeIndexes(dst []int32, data []byte, width int) error {
 				bitpack.Unpack(dst[done:count], packed[done*width/8:], uint(width))
 			}
 		} else {
-			for i := range dst[:count] {
-				dst[i] = int32(value)
-			}
+			simd.Fill(dst[:count], int32(value))
 		}
 		dst = dst[count:]
 	}

@@ -101,8 +101,8 @@ func (s *exactSums) merge(from *exactSums) error {
 // encodedSums is the size of the fixed part of an encoded exactSums.
 const encodedSums = 8 + 16 + 16 + 1
 
-func (s *exactSums) encode() []byte {
-	encoded := nested.AppendInt(make([]byte, 0, encodedSums), s.count)
+func (s *exactSums) encode(dst []byte) []byte {
+	encoded := nested.AppendInt(dst, s.count)
 	encoded = append(nested.AppendWide(nested.AppendWide(encoded, s.sum), s.squares), s.scale)
 	if s.rest != nil {
 		encoded = s.rest[1].Encode(def.PushItem(encoded, nested.Item{Data: string(s.rest[0].Encode(nil))}))

@@ -33,6 +33,8 @@ type tracker interface {
 	Result(out *vector.Vector, groups []uint32) error
 	Size() int64
 	offer(groups []uint32, v *vector.Vector) error
+	// inherit folds the group before g into it.
+	inherit(g int)
 }
 
 // extreme is an accumulator whose state is its result.
@@ -146,11 +148,10 @@ func (t *valueTracker) offer(groups []uint32, v *vector.Vector) error {
 	}
 	first := t.kept.Rows
 	t.kept.AppendRows(&offered, t.rows)
-	keys := t.keptKeys()
 	for i, row := range t.rows {
 		// The mask compared with the best before this batch, which an earlier row may have replaced.
 		best := &t.best[groups[row]]
-		if int(*best) <= first || t.sign*vector.Compare(keys, first+i, keys, int(*best-1))+int(vector.Bit(t.laterWins)) > 0 {
+		if int(*best) <= first || t.beats(first+i, int(*best-1)) {
 			*best = uint32(first + i + 1)
 		}
 	}
@@ -158,6 +159,12 @@ func (t *valueTracker) offer(groups []uint32, v *vector.Vector) error {
 		t.compact()
 	}
 	return nil
+}
+
+// beats compares two rows of kept.
+func (t *valueTracker) beats(later, earlier int) bool {
+	keys := t.keptKeys()
+	return t.sign*vector.Compare(keys, later, keys, earlier)+int(vector.Bit(t.laterWins)) > 0
 }
 
 // markBetter marks the rows whose group is empty or whose key beats its best.

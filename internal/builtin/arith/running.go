@@ -57,3 +57,23 @@ func (s *exactSum) Run(groups int, restarts vector.Bitmap) error {
 	}
 	return nil
 }
+
+// Run implements fn.Runner.
+func (e *extreme) Run(groups int, restarts vector.Bitmap) error {
+	for g := 1; g < groups; g++ {
+		if !restarts.Get(g) {
+			e.inherit(g)
+		}
+	}
+	return nil
+}
+
+func (t *integerTracker) inherit(g int) {
+	t.best[g], t.present.seen[g] = max(t.best[g], t.best[g-1]), t.present.seen[g] || t.present.seen[g-1]
+}
+
+func (t *valueTracker) inherit(g int) {
+	if earlier, own := t.best[g-1], t.best[g]; own == 0 || earlier != 0 && !t.beats(int(own-1), int(earlier-1)) {
+		t.best[g] = earlier
+	}
+}

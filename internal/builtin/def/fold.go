@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ursusd/ursusd/internal/fn"
+	"github.com/ursusd/ursusd/internal/memory"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -18,14 +19,15 @@ type Fold[S any] struct {
 	// Result appends the result as an item, or returns ErrNull.
 	Result func(dst []byte, state *S) ([]byte, error)
 	// Encode and Decode move a state that holds pointers. Any other moves as its bytes.
-	Encode func(state *S) []byte
+	Encode func(state *S, dst []byte) []byte
 	Decode func(state *S, encoded string)
 }
 
 // New returns an accumulator.
 func (f Fold[S]) New(site fn.Site) fn.Accumulator {
 	if f.Encode == nil {
-		f.Encode, f.Decode = rawBytes[S], func(state *S, encoded string) { copy(rawBytes(state), encoded) }
+		f.Encode = func(state *S, dst []byte) []byte { return append(dst, rawBytes(state)...) }
+		f.Decode = func(state *S, encoded string) { copy(rawBytes(state), encoded) }
 	}
 	return &folder[S]{fold: f, groupStates: groupStates[S]{results: newItemSink(site)}}
 }
@@ -38,7 +40,7 @@ type groupStates[S any] struct {
 }
 
 func (g *groupStates[S]) Grow(groups int) {
-	g.states = append(g.states, make([]S, max(groups-len(g.states), 0))...)
+	g.states = memory.Extend(g.states, groups)
 }
 
 func (g *groupStates[S]) Size() int64 {
@@ -64,6 +66,7 @@ type folder[S any] struct {
 	groupStates[S]
 	fold    Fold[S]
 	partial S
+	encoded []byte
 }
 
 func rawBytes[S any](state *S) []byte {
@@ -74,7 +77,12 @@ func (f *folder[S]) Add(groups []uint32, args []*vector.Vector) error {
 	return f.fold.Add(f.states, groups, args)
 }
 
-func (f *folder[S]) State(groups []uint32) []*vector.Vector { return f.export(groups, f.fold.Encode) }
+func (f *folder[S]) State(groups []uint32) []*vector.Vector {
+	return f.export(groups, func(state *S) []byte {
+		f.encoded = f.fold.Encode(state, f.encoded[:0])
+		return f.encoded
+	})
+}
 
 func (f *folder[S]) Merge(groups []uint32, state []*vector.Vector) error {
 	for i, group := range groups {

@@ -166,6 +166,30 @@ func (s isa) prefetch(name string) {
 	build.RET()
 }
 
+// prefetchStrings asks for both ends of the string of each view of a, in the heaps b. A short one stands for the first heap's start.
+func (s isa) prefetchStrings(name string) {
+	const unrolled = 4
+	p, zero := s.begin(name), build.GP64()
+	build.XORQ(zero, zero)
+	build.IMUL3Q(operand.U8(64/unrolled), p.blocks, p.blocks)
+	p.loop(0, unrolled*16, 0, func() {
+		for row := range unrolled {
+			length, place, heap := build.GP64(), build.GP64(), build.GP64()
+			build.MOVL(at(p.a, row*16), length.As32())
+			build.MOVQ(at(p.a, row*16+8), place)
+			build.CMPQ(length, operand.U8(12))
+			build.CMOVQLS(zero, place)
+			build.MOVL(place.As32(), heap.As32())
+			build.SHRQ(operand.U8(32), place)
+			build.LEAQ(operand.Mem{Base: heap, Index: heap, Scale: 2}, heap)
+			build.ADDQ(operand.Mem{Base: p.b, Index: heap, Scale: 8}, place)
+			build.PREFETCHT1(at(place, 0))
+			build.PREFETCHT1(operand.Mem{Base: place, Index: length, Scale: 1})
+		}
+	})
+	build.RET()
+}
+
 // pack: dst += (a-x)*y, in 64 bits.
 func (s isa) pack(name string, w int) {
 	p := s.begin(name)
@@ -206,6 +230,14 @@ func (s isa) minMax(name string, w int) {
 	p.loop(0, 64*w, 0, func() {
 		s.each(w, func(row int) {
 			v := s.load(w, w, at(p.a, row*w))
+			if w == 8 && s == avx2 {
+				less, more := s.vec(), s.vec()
+				build.VPCMPGTQ(v, least, less)
+				build.VPCMPGTQ(most, v, more)
+				build.VBLENDVPD(less, v, least, least)
+				build.VBLENDVPD(more, v, most, most)
+				return
+			}
 			pick(w, build.VPMINSB, build.VPMINSW, build.VPMINSD, build.VPMINSQ)(v, least, least)
 			pick(w, build.VPMAXSB, build.VPMAXSW, build.VPMAXSD, build.VPMAXSQ)(v, most, most)
 		})
@@ -359,7 +391,7 @@ func findPair() {
 
 // deposit spreads the low bits of packed over the ones of mask.
 func deposit() {
-	build.TEXT("depositAVX512", build.NOSPLIT, "func(packed, mask uint64) uint64")
+	build.TEXT("depositBMI2", build.NOSPLIT, "func(packed, mask uint64) uint64")
 	packed, mask := build.Load(build.Param("packed"), build.GP64()), build.Load(build.Param("mask"), build.GP64())
 	build.PDEPQ(mask, packed, mask)
 	build.Store(mask, build.ReturnIndex(0))

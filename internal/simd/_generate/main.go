@@ -31,6 +31,7 @@ func main() {
 		table.WriteString("return k\n}\n")
 	}
 	findPair()
+	findPairAVX2()
 	snappyShort()
 	deposit()
 	build.Generate()
@@ -57,6 +58,8 @@ func (s isa) emitAll(enter func(field string, widths ...int) string) {
 		for _, to := range widths {
 			if to > w || to < w && s == avx512 {
 				s.convert(enter("convert", w, to), w, to)
+			} else if to < w {
+				narrowAVX2(enter("convert", w, to), w, to)
 			}
 		}
 		if w > 1 {
@@ -69,12 +72,13 @@ func (s isa) emitAll(enter func(field string, widths ...int) string) {
 			s.member(enter("memberSmall", w), w, true)
 			s.lookup(enter("lookup", w), w)
 		}
-		if w < 8 || s == avx512 {
-			s.minMax(enter("minMax", w), w)
-		}
+		s.minMax(enter("minMax", w), w)
 		if s == avx512 {
 			compress(enter("compress", w), w, false)
 			expand(enter("expand", w), w)
+		} else {
+			compressAVX2(enter("compress", w), w, false)
+			expandAVX2(enter("expand", w), w)
 		}
 	}
 	s.mix(enter("mix"))
@@ -83,8 +87,13 @@ func (s isa) emitAll(enter func(field string, widths ...int) string) {
 	s.floats(enter("subFloats"), build.VSUBPD)
 	s.floats(enter("mulFloats"), build.VMULPD)
 	s.prefetch(enter("prefetch"))
+	s.prefetchStrings(enter("prefetchStrings"))
 	if s == avx512 {
 		compress(enter("positions"), 4, true)
 		unpack(enter("unpack"))
+	} else {
+		compressAVX2(enter("positions"), 4, true)
+		unpackAVX2(enter("unpack"))
+		s.fewPositions(enter("fewPositions"))
 	}
 }
