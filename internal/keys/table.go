@@ -26,8 +26,10 @@ const (
 type Table struct {
 	classes   []types.Class // of the stored columns
 	interners []*interner
-	stored    *vector.Batch
-	memory    memory.Reservation
+	// retired keeps an outgrown interner on the books, since keys that were handed out point into it.
+	retired []*interner
+	stored  *vector.Batch
+	memory  memory.Reservation
 
 	mode    mode
 	packing packing
@@ -47,7 +49,7 @@ type Table struct {
 // NewTable returns an empty table for at least one key, which takes its memory from pool.
 func NewTable(classes []types.Class, pool *memory.Pool) *Table {
 	return &Table{
-		classes: slices.Clone(classes), interners: make([]*interner, len(classes)),
+		classes: slices.Clone(classes), interners: make([]*interner, len(classes)), retired: make([]*interner, len(classes)),
 		stored: vector.NewBatch(len(classes)), columns: make([]*vector.Vector, len(classes)),
 		memory: memory.Reservation{Pool: pool},
 	}
@@ -57,12 +59,20 @@ func NewTable(classes []types.Class, pool *memory.Pool) *Table {
 func (t *Table) Len() int { return t.stored.Rows }
 
 // Clear forgets every key and keeps the memory.
-func (t *Table) Clear() { t.stored.Clear() }
+func (t *Table) Clear() {
+	t.stored.Clear()
+	for i, in := range t.interners {
+		// A table is cleared to stay within the processor's caches, which so many strings would undo.
+		if in != nil && in.strings.Len() > maxInterned {
+			t.retired[i], t.interners[i], t.classes[i] = in, nil, types.ClassBytes
+		}
+	}
+}
 
 // Release gives back the memory of a table that is no longer needed.
 func (t *Table) Release() {
 	t.memory.Release()
-	for _, in := range t.interners {
+	for _, in := range slices.Concat(t.interners, t.retired) {
 		if in != nil {
 			in.strings.Release()
 		}
@@ -123,7 +133,7 @@ func (t *Table) account(index int64) error { return t.memory.Resize(t.stored.Siz
 // intern sets t.columns to columns, with numbers for the strings of those that began with a dictionary.
 func (t *Table) intern(columns []*vector.Vector) (err error) {
 	for i, column := range columns {
-		if t.Len() == 0 && t.interners[i] == nil && canIntern(column) {
+		if t.Len() == 0 && t.interners[i] == nil && t.retired[i] == nil && canIntern(column) {
 			t.interners[i], t.classes[i] = newInterner(t.memory.Pool), types.ClassInt
 		}
 		if in := t.interners[i]; in != nil {
