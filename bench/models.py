@@ -46,7 +46,7 @@ class Project:
 
     def build(self) -> None:
         command: list[str | Path] = [DBT, "build", "--quiet"]
-        subprocess.run(command, cwd=self.folder, env={"DO_NOT_TRACK": "1"}, check=True)
+        subprocess.run(command, cwd=self.folder, env={"DO_NOT_TRACK": "1"}, check=True, timeout=300)
         results = json.loads((self.folder / "target/run_results.json").read_text())
         self.seconds_in_models = min(self.seconds_in_models, results["elapsed_time"])
 
@@ -72,7 +72,8 @@ def main() -> None:
         ours, duck, polars = all_three = [Project(Path(scratch, n), args.tables) for n in names]
         files = {"config": {"meta": {"external_location": "lake/tpch/{name}.parquet"}}}
         duck.configure({"type": "duckdb", "path": "db.duckdb"}, files)
-        target = {"type": "polars", "catalog_type": "local", "root": "lake"}
+        # On 4 threads dbt-polars 0.5 can hang. Polars uses every core for one model.
+        target = {"type": "polars", "catalog_type": "local", "root": "lake", "threads": 1}
         polars.configure(target, {"config": {"file_format": "parquet"}})
         with Server(ours.lake, Path(scratch, "state")) as server:
             info = server.connect().info

@@ -122,12 +122,12 @@ func best(runs int, timed func() (milliseconds float64, err error)) (float64, er
 
 var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
-// peakMegabytes returns an engine's peak resident memory, or 0 where /proc does not tell.
+// peakMegabytes returns an engine's peak resident memory, or NaN where /proc does not tell, as when it has died.
 func peakMegabytes(e engine) float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", e.pid()))
 	match := highWaterMark.FindSubmatch(status)
 	if match == nil {
-		return 0
+		return math.NaN()
 	}
 	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
 	return kilobytes / 1024
