@@ -125,6 +125,9 @@ type Request struct {
 	Worked time.Time
 	// NoCache bypasses the column cache.
 	NoCache bool
+	// Rereads may go with NoCache. Again then says that the statement will ask for the column once more.
+	Rereads *Rereads
+	Again   bool
 	// NoWait allows a nil result if another worker is filling the cache with the column.
 	NoWait bool
 	// Done, once closed, ends a wait for a remote file.

@@ -65,10 +65,16 @@ func (l *localAggregation) add(b *vector.Batch) error {
 // cachedGroups is about how many groups a core's caches hold.
 const cachedGroups = 1 << 16
 
+// firstFlushGroups is larger, since keys that come round in turn all look new at first.
+const firstFlushGroups = 3 * cachedGroups
+
 // shouldFlush reports whether the table has outgrown the caches while nearly
 // every row makes a group. Partitions are then cheaper to group, until the
 // same keys turn out to be flushed again and again.
 func (l *localAggregation) shouldFlush() bool {
+	if l.flushed == 0 && l.table.groups < firstFlushGroups {
+		return false
+	}
 	return l.seldomMeets() && (l.table.passing || l.table.keys.IsHashing() && !l.isOrdered && float64(l.flushed) <= 1.5*l.distinct.Distinct())
 }
 

@@ -85,7 +85,7 @@ func (e *Engine) Start(ctx context.Context, root plan.Node, o Options) *Cursor {
 	x.Env = new(*o.Env)
 	x.Env.Memo, x.worked = new(sync.Map), workedColumns(root)
 	x.admission.asking, x.toScan = make(chan struct{}, 1), rowsToScan(root)
-	x.headStarts.root = root
+	x.headStarts.root, x.rescans.root = root, root
 	x.crew.offers = make(chan func(), o.Threads)
 	rows, fill := x.newExchange(ctx, x.account(nil, "the result"), o.NewEncoder, func() *stream { return x.compileExactly(root, root.Columns(), nil) })
 	if isConstantRow(root) {

@@ -32,6 +32,7 @@ type execution struct {
 
 	joinFilters sync.Map // plan.FilterSource.ID to *keys.Filter
 	headStarts  headStarts
+	rescans     rescans
 
 	mu       sync.Mutex
 	accounts map[plan.Node][]*account

@@ -29,6 +29,9 @@ type scanSource struct {
 	uncached bool
 	bar      *scanBar // or nil
 	ahead    *readAhead
+	// These are set if uncached: again marks the fields that a later scan reads.
+	rereads *storage.Rereads
+	again   []bool
 }
 
 type scanMorsel struct {
@@ -62,6 +65,9 @@ func (s *scanSource) prepare(ctx context.Context) (morsels int, err error) {
 	}
 	if s.cut(segments, fields); len(s.morsels) == 0 {
 		s.x.scanned.Add(s.rows)
+	}
+	if s.uncached {
+		s.rereads, s.again = s.x.beginUncached(s.Scan)
 	}
 	if s.ahead != nil {
 		s.ahead.narrowTo(s.morsels)
@@ -235,7 +241,7 @@ var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
 
 // read loads those of the fields that have not been read.
 func (r *scanner) read(fields []int) (err error) {
-	request := storage.Request{NoCache: r.uncached, NoWait: !r.uncached, Done: r.w.Env.Done}
+	request := storage.Request{NoCache: r.uncached, NoWait: !r.uncached, Rereads: r.rereads, Done: r.w.Env.Done}
 	if r.uncached && slices.ContainsFunc(fields, func(field int) bool { return r.columns[field] == nil }) {
 		if r.wanted.Set(r.passing); r.wanted.Count < r.morsel.to/4 {
 			request.Wanted = r.wanted.Rows()
@@ -247,7 +253,7 @@ func (r *scanner) read(fields []int) (err error) {
 		}
 		if r.uncached {
 			r.scratch[field] = decodeBuffers.Get().(*vector.Vector)
-			request.Scratch = r.scratch[field]
+			request.Scratch, request.Again = r.scratch[field], r.again[field]
 		}
 		if request.Worked = (time.Time{}); r.x.worked.Has(r.Fields[field].ID) {
 			request.Worked = r.x.started

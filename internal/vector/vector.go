@@ -222,6 +222,14 @@ func (v *Vector) Size() int64 {
 	return int64(size)
 }
 
+// Footprint is Size with that of the dictionary.
+func (v *Vector) Footprint() int64 {
+	if v.Dict != nil {
+		return v.Size() + v.Dict.Size()
+	}
+	return v.Size()
+}
+
 // spare returns a scratch vector that lives as long as v.
 func (v *Vector) spare() *Vector {
 	if v.own.spare == nil {

@@ -98,7 +98,7 @@ func (c *Cache) planCoding(key Key, segments int) (*coding, int64, error) {
 	var rows, strings int
 	var size int64
 	for _, ch := range chunks {
-		rows, size = rows+ch.column.Len(), size+ch.size()
+		rows, size = rows+ch.column.Len(), size+ch.column.Footprint()
 		if strings += ch.column.Len(); ch.column.Dict != nil {
 			strings += ch.column.Dict.Len() - ch.column.Len()
 		}

@@ -18,21 +18,11 @@ type chunk struct {
 	made   time.Time
 }
 
-func (ch chunk) size() int64 {
-	if dict := ch.column.Dict; dict != nil {
-		return ch.column.Size() + dict.Size()
-	}
-	return ch.column.Size()
-}
-
 // Column serves a request from the cache, or from decode, which fills the request's Scratch.
 // Unless the request has NoCache, that is what is kept, so it must share no memory that is reused.
 func (c *Cache) Column(key Key, request storage.Request, decode func(storage.Request) error) (*vector.Vector, error) {
 	if request.NoCache {
-		if request.Scratch == nil {
-			request.Scratch = new(vector.Vector)
-		}
-		return request.Scratch, decode(request)
+		return request.Rereads.Read(key, request, decode)
 	} else if request.NoWait && c.isLoading(key) {
 		return nil, nil
 	}
@@ -42,7 +32,7 @@ func (c *Cache) Column(key Key, request storage.Request, decode func(storage.Req
 			return chunk{}, 0, err
 		}
 		ch := chunk{column.Tight(), time.Now()}
-		return ch, ch.size(), nil
+		return ch, ch.column.Footprint(), nil
 	})
 	return cached.column, err
 }

@@ -1,0 +1,51 @@
+package vexec
+
+import (
+	"sync"
+
+	"github.com/ursusd/ursusd/catalog"
+	"github.com/ursusd/ursusd/internal/expr"
+	"github.com/ursusd/ursusd/planner/plan"
+	"github.com/ursusd/ursusd/storage"
+)
+
+// mostRereadBytes bounds what a statement holds only to save decoding it again.
+const mostRereadBytes = 128 << 20
+
+// rescans knows which columns the scans that have not begun will read.
+type rescans struct {
+	root plan.Node
+
+	mu      sync.Mutex
+	waiting map[*catalog.Table]map[*plan.Scan]bool
+	held    *storage.Rereads
+}
+
+// beginUncached returns where the statement holds chunks, or nil, and for each field whether a later scan reads it too.
+func (x *execution) beginUncached(scan *plan.Scan) (_ *storage.Rereads, again []bool) {
+	r := &x.rescans
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.waiting == nil {
+		r.waiting = map[*catalog.Table]map[*plan.Scan]bool{}
+		plan.Walk(r.root, func(n plan.Node) {
+			if other, ok := n.(*plan.Scan); ok && r.waiting[other.Table] == nil {
+				r.waiting[other.Table] = map[*plan.Scan]bool{other: true}
+			} else if ok {
+				r.waiting[other.Table][other] = true
+			}
+		})
+	}
+	delete(r.waiting[scan.Table], scan)
+	again = make([]bool, len(scan.Fields))
+	for later := range r.waiting[scan.Table] {
+		used := expr.Used(append(refs(later.Output), later.Filters...)...)
+		for field, column := range later.Fields {
+			again[field] = again[field] || used.Has(column.ID)
+		}
+		if r.held == nil {
+			r.held = &storage.Rereads{Pool: x.pool.Child("columns that are read again", max(1, min(mostRereadBytes, x.pool.Room()/8)))}
+		}
+	}
+	return r.held, again
+}
