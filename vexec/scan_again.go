@@ -9,8 +9,10 @@ import (
 	"github.com/ursusd/ursusd/storage"
 )
 
-// mostRereadBytes bounds what a statement holds only to save decoding it again.
-const mostRereadBytes = 128 << 20
+// rereadRoom bounds what a statement holds only to save decoding it again, in proportion to the table.
+func (x *execution) rereadRoom(table *catalog.Table) int64 {
+	return 1 + min(max(table.Bytes/5, 32<<20), 256<<20, x.pool.Room()/8)
+}
 
 // rescans knows which columns the scans that have not begun will read.
 type rescans struct {
@@ -18,7 +20,7 @@ type rescans struct {
 
 	mu      sync.Mutex
 	waiting map[*catalog.Table]map[*plan.Scan]bool
-	held    *storage.Rereads
+	held    map[*catalog.Table]*storage.Rereads
 }
 
 // beginUncached returns where the statement holds chunks, or nil, and for each field whether a later scan reads it too.
@@ -27,7 +29,7 @@ func (x *execution) beginUncached(scan *plan.Scan) (_ *storage.Rereads, again []
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.waiting == nil {
-		r.waiting = map[*catalog.Table]map[*plan.Scan]bool{}
+		r.waiting, r.held = map[*catalog.Table]map[*plan.Scan]bool{}, map[*catalog.Table]*storage.Rereads{}
 		plan.Walk(r.root, func(n plan.Node) {
 			if other, ok := n.(*plan.Scan); ok && r.waiting[other.Table] == nil {
 				r.waiting[other.Table] = map[*plan.Scan]bool{other: true}
@@ -43,9 +45,9 @@ func (x *execution) beginUncached(scan *plan.Scan) (_ *storage.Rereads, again []
 		for field, column := range later.Fields {
 			again[field] = again[field] || used.Has(column.ID)
 		}
-		if r.held == nil {
-			r.held = &storage.Rereads{Pool: x.pool.Child("columns that are read again", max(1, min(mostRereadBytes, x.pool.Room()/8)))}
-		}
 	}
-	return r.held, again
+	if r.held[scan.Table] == nil && len(r.waiting[scan.Table]) > 0 {
+		r.held[scan.Table] = &storage.Rereads{Pool: x.pool.Child("columns that are read again", x.rereadRoom(scan.Table))}
+	}
+	return r.held[scan.Table], again
 }

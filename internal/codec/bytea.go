@@ -80,7 +80,8 @@ func DecodeEscapes(dst []byte, text string) ([]byte, error) {
 		case isOctal:
 			dst, text = append(dst, c), text[octalEscapeLen:]
 		case text[0] != '\\':
-			dst, text = append(dst, text[0]), text[1:]
+			plain, _, _ := strings.Cut(text, `\`)
+			dst, text = append(dst, plain...), text[len(plain):]
 		case strings.HasPrefix(text, `\\`):
 			dst, text = append(dst, '\\'), text[2:]
 		default:

@@ -39,14 +39,31 @@ func (d Decimal) sqrtAt(scale int) Decimal {
 	if d.large != nil || digits < 0 || digits > MaxPow128 || d.IsZero() {
 		return FromBig(new(big.Int).Sqrt(d.Trunc(2*scale).Big()), scale)
 	}
-	// Newton's method falls to the root from a float's estimate, raised to lie above it.
-	var root, next uint256.Int
+	// Newton's method, in which floats give each step's first 50 bits, so that nothing wide is divided.
+	var root, rest, step, twice uint256.Int
 	square := d.small.shifted(digits)
-	fraction, exponent := math.Frexp(math.Sqrt(square.Float64()))
-	root.SetUint64(uint64(math.Ldexp(fraction, 48)) + 2)
-	root.Lsh(&root, uint(exponent)).Rsh(&root, 48).AddUint64(&root, 1)
-	for next.Div(&square, &root).Add(&next, &root).Rsh(&next, 1).Lt(&root) {
-		root = next
+	estimate := math.Sqrt(approximate(&square))
+	for setFloat(&root, estimate); ; {
+		if step.Mul(&root, &root); square.Lt(&step) {
+			root.Sub(&root, setFloat(&step, approximate(rest.Sub(&step, &square))/(2*estimate)+1))
+		} else if rest.Sub(&square, &step); rest.Gt(twice.Add(&root, &root)) {
+			root.Add(&root, setFloat(&step, max(approximate(&rest)/(2*estimate), 1)))
+		} else {
+			break
+		}
 	}
 	return FromInt128(Int128{Lo: root[0], Hi: int64(root[1])}, scale)
+}
+
+func approximate(x *uint256.Int) float64 {
+	const word = 1 << 64
+	return ((float64(x[3])*word+float64(x[2]))*word+float64(x[1]))*word + float64(x[0])
+}
+
+// setFloat sets z to the whole part of x, which is below 2^128.
+func setFloat(z *uint256.Int, x float64) *uint256.Int {
+	const word = 1 << 64
+	high := uint64(x / word)
+	*z = uint256.Int{uint64(x - float64(high)*word), high}
+	return z
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ursusd/ursusd/internal/builtin/def"
 	"github.com/ursusd/ursusd/internal/decimal"
+	"github.com/ursusd/ursusd/internal/fn"
 	"github.com/ursusd/ursusd/internal/nested"
 	"github.com/ursusd/ursusd/internal/vector"
 )
@@ -25,9 +26,10 @@ func init() {
 		{"stddev_pop", "The population standard deviation.", spread{0, true}},
 		{"stddev_samp stddev", "The sample standard deviation.", spread{1, true}},
 	} {
-		def.Aggregate(f.names+"(T) numeric for int2 int4 int8 numeric", f.doc, def.Fold[exactSums]{
-			Add: addExact, Merge: (*exactSums).merge, Result: f.exact, Encode: (*exactSums).encode, Decode: (*exactSums).decode,
-		}.New)
+		def.Aggregate(f.names+"(T) numeric for int2 int4 int8 numeric", f.doc, func(site fn.Site) fn.Accumulator {
+			e := &exactSpread{spread: f.spread, rests: make([][2]decimal.Decimal, 2)}
+			return def.Fold[exactSums]{Add: e.add, Merge: e.merge, Result: e.result, Encode: e.encode, Decode: e.decode}.New(site)
+		})
 		def.Aggregate(f.names+"(T) float8 for float4 float8", f.doc, def.Fold[moments]{
 			Add: addFloats, Merge: (*moments).merge, Result: f.approximate,
 		}.New)
@@ -38,12 +40,19 @@ func init() {
 // 128 bits for as long as they fit, and everything else in rest.
 type exactSums struct {
 	count        int64
-	scale        uint8
 	sum, squares decimal.Int128
-	rest         *[2]decimal.Decimal
+	rest         uint32 // a place in rests, so that the collector need not scan the states
+	scale        uint8
 }
 
-func addExact(states []exactSums, groups []uint32, args []*vector.Vector) error {
+// exactSpread is one accumulator of exactSums.
+type exactSpread struct {
+	spread
+	// rests has sums and sums of squares. The first stays zero, and the second is that of the state last decoded.
+	rests [][2]decimal.Decimal
+}
+
+func (e *exactSpread) add(states []exactSums, groups []uint32, args []*vector.Vector) error {
 	v := args[0]
 	scaled := v.Layout == vector.Int64 && v.Shown == nil
 	for i, group := range groups {
@@ -60,71 +69,72 @@ func addExact(states []exactSums, groups []uint32, args []*vector.Vector) error 
 			}
 		}
 		var calc decimal.Calculator
-		if x := v.Decimal(i); s.addRest(&calc, x, calc.Mul(x, x)) != nil {
+		if x := v.Decimal(i); e.addRest(s, &calc, x, calc.Mul(x, x)) != nil {
 			return calc.Err
 		}
 	}
 	return nil
 }
 
-func (s *exactSums) addRest(calc *decimal.Calculator, sum, squares decimal.Decimal) error {
-	if s.rest == nil {
-		s.rest = new([2]decimal.Decimal)
+func (e *exactSpread) addRest(s *exactSums, calc *decimal.Calculator, sum, squares decimal.Decimal) error {
+	if s.rest == 0 {
+		s.rest, e.rests = uint32(len(e.rests)), append(e.rests, e.rests[0])
 	}
-	s.rest[0], s.rest[1] = calc.Add(s.rest[0], sum), calc.Add(s.rest[1], squares)
+	rest := &e.rests[s.rest]
+	rest[0], rest[1] = calc.Add(rest[0], sum), calc.Add(rest[1], squares)
 	return calc.Err
 }
 
-func (s *exactSums) totals(calc *decimal.Calculator) (sum, squares decimal.Decimal) {
+func (e *exactSpread) totals(s *exactSums, calc *decimal.Calculator) (sum, squares decimal.Decimal) {
 	sum, squares = decimal.FromInt128(s.sum, int(s.scale)), decimal.FromInt128(s.squares, 2*int(s.scale))
-	if s.rest == nil {
+	if s.rest == 0 {
 		return sum, squares
 	}
-	return calc.Add(sum, s.rest[0]), calc.Add(squares, s.rest[1])
+	return calc.Add(sum, e.rests[s.rest][0]), calc.Add(squares, e.rests[s.rest][1])
 }
 
-func (s *exactSums) merge(from *exactSums) error {
+func (e *exactSpread) merge(s, from *exactSums) error {
 	if s.count == 0 {
 		s.scale = from.scale
 	}
 	s.count += from.count
-	if squares, fits := s.squares.Add(from.squares); fits && s.scale == from.scale && from.rest == nil {
+	if squares, fits := s.squares.Add(from.squares); fits && s.scale == from.scale && from.rest == 0 {
 		s.sum, _ = s.sum.Add(from.sum)
 		s.squares = squares
 		return nil
 	}
 	var calc decimal.Calculator
-	sum, squares := from.totals(&calc)
-	return s.addRest(&calc, sum, squares)
+	sum, squares := e.totals(from, &calc)
+	return e.addRest(s, &calc, sum, squares)
 }
 
 // encodedSums is the size of the fixed part of an encoded exactSums.
 const encodedSums = 8 + 16 + 16 + 1
 
-func (s *exactSums) encode(dst []byte) []byte {
+func (e *exactSpread) encode(s *exactSums, dst []byte) []byte {
 	encoded := nested.AppendInt(dst, s.count)
 	encoded = append(nested.AppendWide(nested.AppendWide(encoded, s.sum), s.squares), s.scale)
-	if s.rest != nil {
-		encoded = s.rest[1].Encode(def.PushItem(encoded, nested.Item{Data: string(s.rest[0].Encode(nil))}))
+	if s.rest != 0 {
+		encoded = e.rests[s.rest][1].Encode(def.PushItem(encoded, nested.Item{Data: string(e.rests[s.rest][0].Encode(nil))}))
 	}
 	return encoded
 }
 
-func (s *exactSums) decode(encoded string) {
+func (e *exactSpread) decode(s *exactSums, encoded string) {
 	at := func(offset int) nested.Item { return nested.Item{Data: encoded[offset:]} }
 	*s = exactSums{count: at(0).Int(), sum: at(8).Wide(), squares: at(24).Wide(), scale: encoded[encodedSums-1]}
 	if len(encoded) > encodedSums {
 		sum, squares := def.PopItem(encoded[encodedSums:])
-		s.rest = &[2]decimal.Decimal{sum.Decimal(), nested.Item{Data: squares}.Decimal()}
+		s.rest, e.rests[1] = 1, [2]decimal.Decimal{sum.Decimal(), nested.Item{Data: squares}.Decimal()}
 	}
 }
 
-func (f spread) exact(dst []byte, s *exactSums) ([]byte, error) {
-	if s.count <= f.lost {
+func (e *exactSpread) result(dst []byte, s *exactSums) ([]byte, error) {
+	if s.count <= e.lost {
 		return dst, def.ErrNull
 	}
 	var calc decimal.Calculator
-	sum, squares := s.totals(&calc)
+	sum, squares := e.totals(s, &calc)
 	count := decimal.New(s.count, 0)
 	result := calc.Sub(calc.Mul(count, squares), calc.Mul(sum, sum))
 	switch {
@@ -133,7 +143,7 @@ func (f spread) exact(dst []byte, s *exactSums) ([]byte, error) {
 	case result.Sign() <= 0:
 		result = decimal.Decimal{}
 	default:
-		if result = calc.Div(result, calc.Mul(count, decimal.New(s.count-f.lost, 0))); f.root {
+		if result = calc.Div(result, calc.Mul(count, decimal.New(s.count-e.lost, 0))); e.root {
 			result = result.SqrtTo(result.Scale())
 		}
 	}
