@@ -43,7 +43,7 @@ type scanMorsel struct {
 }
 
 // cachedMorselRows cuts up large segments when their columns are decoded once for all workers.
-const cachedMorselRows = 1 << 15
+const cachedMorselRows = 1 << 16
 
 func (x *execution) compileScan(n *plan.Scan) *stream {
 	a := x.account(n, "scan")
