@@ -237,7 +237,12 @@ func (r *scanner) markLive() error {
 }
 
 // decodeBuffers outlive statements, so that an uncached scan touches no new memory.
-var decodeBuffers = sync.Pool{New: func() any { return new(vector.Vector) }}
+// Text has its own, or in time every buffer would be as large as one of text.
+var decodeBuffers [2]sync.Pool
+
+func (s *scanSource) buffersOf(field int) *sync.Pool {
+	return &decodeBuffers[vector.Bit(s.Fields[field].Type.Class() == types.ClassBytes)]
+}
 
 // read loads those of the fields that have not been read.
 func (r *scanner) read(fields []int) (err error) {
@@ -252,7 +257,9 @@ func (r *scanner) read(fields []int) (err error) {
 			continue
 		}
 		if r.uncached {
-			r.scratch[field] = decodeBuffers.Get().(*vector.Vector)
+			if r.scratch[field], _ = r.buffersOf(field).Get().(*vector.Vector); r.scratch[field] == nil {
+				r.scratch[field] = new(vector.Vector)
+			}
 			request.Scratch, request.Again = r.scratch[field], r.again[field]
 		}
 		if request.Worked = (time.Time{}); r.x.worked.Has(r.Fields[field].ID) {
@@ -299,7 +306,7 @@ func (r *scanner) await(field int) (*vector.Vector, error) {
 func (r *scanner) recycle() {
 	for field, buffer := range r.scratch {
 		if buffer != nil {
-			decodeBuffers.Put(buffer)
+			r.buffersOf(field).Put(buffer)
 			r.scratch[field], r.columns[field] = nil, nil
 		}
 	}
