@@ -49,7 +49,9 @@ func (z *Zone) Fixed() (offset int64, ok bool) {
 
 // Offset returns the offset in force at an instant.
 func (z *Zone) Offset(ts int64) int64 {
-	z.seek(unixSeconds(ts))
+	if z != UTC {
+		z.seek(unixSeconds(ts))
+	}
 	return z.offset
 }
 
@@ -67,6 +69,9 @@ func (z *Zone) Local(ts int64) int64 { return ts + z.Offset(ts)*Second }
 // repeated the offset after it.
 func (z *Zone) LocalOffset(local int64) int64 {
 	const secondsPerDay = Day / Second
+	if z == UTC {
+		return 0
+	}
 	seconds := unixSeconds(local)
 	z.seek(seconds - secondsPerDay)
 	before, change := z.offset, z.to

@@ -56,8 +56,10 @@ type Regex struct {
 	Groups int
 
 	automaton *automaton
-	splitter  *splitter
-	linear    *regexp.Regexp
+	// locator is set if where a match lies is all there is to know of it.
+	locator  *automaton
+	splitter *splitter
+	linear   *regexp.Regexp
 	// resumed is linear after one more character, which shows an anchor what precedes the search.
 	resumed *regexp.Regexp
 	// exact divides a shortest match among groups by their own preferences.
@@ -102,8 +104,11 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 		re.exact = compile(`\A(?:` + written + `)\z`)
 	}
 	if err == nil && !t.lineAnchors {
-		re.automaton = newAutomaton(source)
+		re.automaton = newAutomaton(source, false)
 		re.splitter = newSplitter(re.automaton.program)
+		if isLongest && !t.looksBack && t.groups == 0 {
+			re.locator = newAutomaton(source, true)
+		}
 	}
 	return re, err
 }
@@ -148,6 +153,11 @@ func (m Match) shifted(by int) Match {
 
 // Find returns the first match that starts at or after an offset, or nil.
 func (re *Regex) Find(s string, from int) (Match, error) {
+	if re.locator != nil {
+		if match, known := re.locator.locate(s[from:]); known {
+			return match.shifted(from), nil
+		}
+	}
 	var match Match
 	if from == 0 && re.splitter != nil {
 		match = re.splitter.split(s, re.Groups)

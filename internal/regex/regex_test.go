@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// check holds the automaton and the splitter to package regexp, and every match to the bounds of its text.
+// check holds the automata and the splitter to package regexp, and every match to the bounds of its text.
 func check(t *testing.T, pattern, text string) {
 	re, err := Compile(pattern, Flags{})
 	if err != nil {
@@ -20,6 +20,11 @@ func check(t *testing.T, pattern, text string) {
 	if re.splitter != nil {
 		if got, want := re.splitter.split(text, re.Groups), re.linear.FindStringSubmatchIndex(text); got != nil && !slices.Equal(got, want) {
 			t.Fatalf("%q on %q: the splitter gives %v, want %v", pattern, text, got, want)
+		}
+	}
+	if re.locator != nil {
+		if got, known := re.locator.locate(text); known && !slices.Equal(got, re.linear.FindStringIndex(text)) {
+			t.Fatalf("%q on %q: the locator gives %v, want %v", pattern, text, got, re.linear.FindStringIndex(text))
 		}
 	}
 	end := 0
@@ -41,7 +46,7 @@ func TestRandomPatterns(t *testing.T) {
 		return s
 	}
 	syntax := strings.Fields(`a b é . ^ $ * + ? *? | ( ) (a|b) (?:ab) [^a] \d \s {2} (?i) \y`)
-	for range 5000 {
+	for range 30_000 {
 		check(t, join(syntax), join([]string{"a", "b", "A", "é", "1", "\n"}))
 	}
 	parts := strings.Fields(`a é (a*) (.*) (.*?) ([^a]+) (a|ab)+ (?:(a)|b)* (b?) (a*)* .+ (é|) [ab]{1,2} | $`)

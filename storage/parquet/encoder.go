@@ -172,6 +172,11 @@ func (e *encoder) summarize(values *vector.Vector) (s Summary, err error) {
 		s.Min, s.Max = types.Value{}, types.Value{}
 		s.Min.Int, s.Max.Int = flat.Bounds()
 	} else {
+		if flat.Layout.IsInt() && flat.Shown == nil {
+			extremes := e.by.ResetInts(2)
+			extremes[0], extremes[1] = flat.Bounds()
+			e.by.Scale, flat = flat.Scale, &e.by
+		}
 		least, most := 0, 0
 		for i := 1; i < flat.Len(); i++ {
 			if vector.Compare(flat, i, flat, least) < 0 {

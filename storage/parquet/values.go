@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -158,23 +159,35 @@ func (d *valueDecoder) decodeStrings(dst []vector.View, owner *vector.Vector, bo
 	return d.checkText(dst, data, encoding == format.Plain && width == 0)
 }
 
+// viewMasks has, by a string's length, the bits of its view that lie just as they do after its place in a page.
+var viewMasks = func() (masks [16]vector.View) {
+	for n := range masks {
+		masks[n].Head = math.MaxUint64 >> (32 - 8*min(n, 4))
+		if n > 4 && n <= vector.MaxInline {
+			masks[n].Tail = math.MaxUint64 >> (8 * (vector.MaxInline - n))
+		}
+	}
+	return masks
+}()
+
+// lengthPrefixed takes no branch on a string's length, but near the end of data.
 func lengthPrefixed(dst []vector.View, data []byte, heap, offset int) error {
-	at := 0
+	at, last := 0, [16]byte{}
 	for i := range dst {
-		if len(data)-at < 4 {
+		bytes := &last
+		if at <= len(data)-len(bytes) {
+			bytes = (*[16]byte)(data[at:])
+		} else if at > len(data) || copy(bytes[:], data[at:]) < 4 {
 			return errShortPage
 		}
-		n := int(binary.LittleEndian.Uint32(data[at:]))
-		if n > len(data)-at-4 {
-			return errShortPage
-		}
-		if n > vector.MaxInline {
-			// The length and the first four bytes lie just as a view begins.
-			dst[i] = vector.View{Head: binary.LittleEndian.Uint64(data[at:]), Tail: uint64(heap) | uint64(offset+at+4)<<32}
-		} else {
-			dst[i] = vector.MakeView(data[at+4:][:n], 0, 0)
-		}
+		head := binary.LittleEndian.Uint64(bytes[:])
+		n := int(uint32(head))
+		mask, place := &viewMasks[min(n, 15)], uint64(heap)|uint64(offset+at+4)<<32
+		dst[i] = vector.View{Head: head & mask.Head, Tail: binary.LittleEndian.Uint64(bytes[8:])&mask.Tail | place&-vector.Bit(n > vector.MaxInline)}
 		at += 4 + n
+	}
+	if at > len(data) {
+		return errShortPage
 	}
 	return nil
 }
