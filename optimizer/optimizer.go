@@ -44,6 +44,7 @@ const (
 	outerToInner     rule = "outer_to_inner" // within push_filters
 	semiJoins        rule = "semi_joins"     // within push_filters
 	unnestSubqueries rule = "unnest_subqueries"
+	extremeMatches   rule = "extreme_matches"
 	shareSubplans    rule = "share_subplans"
 	pruneColumns     rule = "prune_columns"
 	mergeProjections rule = "merge_projections"
@@ -78,6 +79,7 @@ var passes = []pass{
 	// Subqueries are now plain joins, for filters to cross and to be inferred across.
 	{pushFilters, (*optimizer).pushAndInferFilters},
 	{simplify, (*optimizer).simplify},
+	{extremeMatches, (*optimizer).extremeMatches},
 	// Repeats are found while they still look alike: before pruning and join ordering.
 	{shareSubplans, (*optimizer).shareSubplans},
 	{pruneColumns, (*optimizer).pruneColumns},

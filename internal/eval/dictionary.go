@@ -7,9 +7,11 @@ import (
 )
 
 // perEntry computes an expression of one string column once for each entry of
-// the column's dictionary, when it has one and that pays.
+// the column's dictionary, when it has one and that pays. Dates get a dictionary for the purpose.
 type perEntry struct {
 	position int
+	calendar *calendar // for dates
+	class    types.Class
 	scope    *scope
 	expr     *expr.Expr
 	// Each is compiled when first needed.
@@ -36,13 +38,20 @@ func (s *scope) perEntry(e *expr.Expr) *perEntry {
 		if e.Op == expr.OpColumn && only == nil {
 			only = e
 		}
-		return e.Op == expr.OpColumn && (e.Column != only.Column || e.Type.Class() != types.ClassBytes)
+		return e.Op == expr.OpColumn && (e.Column != only.Column || e.Type.Class() != types.ClassBytes && !e.Type.Is(types.Date))
 	})
 	if unsuited || only == nil || e.Volatile() {
 		return nil
 	}
+	var days *calendar
+	if only.Type.Is(types.Date) {
+		// Operators on dates are cheaper than looking their results up.
+		if days = new(calendar); !e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpCall && !e.Fn.Operator }) {
+			return nil
+		}
+	}
 	return &perEntry{
-		position: s.position(only), expr: e, meter: vector.DictMeter{Shared: true}, input: vector.Batch{Columns: make([]*vector.Vector, 1)},
+		position: s.position(only), calendar: days, class: only.Type.Class(), expr: e, meter: vector.DictMeter{Shared: true}, input: vector.Batch{Columns: make([]*vector.Vector, 1)},
 		scope: &scope{layout: Layout{only.Column: 0}, env: s.env, flat: true, made: s.made},
 	}
 }
@@ -60,11 +69,18 @@ func (p *perEntry) compute(v *vector.Vector) (*vector.Vector, error) {
 	return p.value.eval(p.batchOf(v))
 }
 
+func (p *perEntry) coded(b *vector.Batch) *vector.Vector {
+	if p.calendar != nil && b.Rows > 0 {
+		return p.calendar.coded(b.Columns[p.position])
+	}
+	return b.Columns[p.position]
+}
+
 // ready reports whether p.entries answers for the rows of v.
 func (p *perEntry) ready(v *vector.Vector) bool {
 	if v.Dict != nil && v.Nulls != nil {
 		if !p.tried {
-			p.codes.Fill(types.ClassBytes, types.Null, 1)
+			p.codes.Fill(p.class, types.Null, 1)
 			result, err := p.compute(&p.codes)
 			p.strict, p.tried = err == nil && result.IsNull(0), true
 		}
@@ -80,9 +96,9 @@ func (p *perEntry) ready(v *vector.Vector) bool {
 }
 
 func (p *perEntry) eval(b *vector.Batch) (*vector.Vector, error) {
-	v := b.Columns[p.position]
+	v := p.coded(b)
 	if !p.ready(v) {
-		return p.compute(v)
+		return p.compute(b.Columns[p.position])
 	}
 	return p.lookUp(v), nil
 }
@@ -99,13 +115,13 @@ func (p *perEntry) lookUp(v *vector.Vector) *vector.Vector {
 }
 
 func (p *perEntry) test(b *vector.Batch, active vector.Bitmap) (trues, nulls vector.Bitmap, err error) {
-	v := b.Columns[p.position]
+	v := p.coded(b)
 	switch {
 	case !p.ready(v):
 		if p.condition == nil {
 			p.condition = p.scope.condition(p.expr)
 		}
-		return p.condition.test(p.batchOf(v), active)
+		return p.condition.test(p.batchOf(b.Columns[p.position]), active)
 	case p.entries.values.Nulls != nil:
 		p.trues = p.lookUp(v).Trues(p.trues)
 		return p.trues, p.out.Nulls, nil

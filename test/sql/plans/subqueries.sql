@@ -111,3 +111,10 @@ explain select * from (select shop, sum(units) from sale group by shop) a join (
 -->   Inner Join keys: shop#2 = shop#3 + 1
 -->     CTEScan shared; columns: shop#2, sum#2
 -->     CTEScan shared; columns: shop#3, sum#3
+explain select id from sale where price > all (select s_id from shop);
+--> QUERY PLAN:text
+--> Project id
+-->   Anti Join on: price <= max
+-->     Scan sale; columns (2/5): id, price
+-->     Aggregate max := max(s_id::numeric); by: is_null := s_id::numeric IS NULL
+-->       Scan shop; columns (1/3): s_id
