@@ -2,6 +2,7 @@ package arith
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/ursusd/ursusd/internal/fn"
@@ -31,12 +32,10 @@ func likeOperator(symbol, doc string, subject types.Type, wanted bool) *fn.Scala
 				result, views := out.ResetBools(n), vector.Data[vector.View](args[0])
 				var ahead lookahead
 				for i := range views {
-					if (i == 0 || !args[1].Const) && !args[1].IsNull(i) && args[1].Str(i) != like.pattern {
-						compiled, err := CompileLike(string(args[1].Bytes(i)))
-						if err != nil {
+					if (i == 0 || !args[1].Const) && !args[1].IsNull(i) && args[1].Str(i) != string(like.pattern) {
+						if err := like.compile(args[1].Str(i)); err != nil {
 							return err
 						}
-						like = compiled
 					}
 					if args[1].Const && ahead.rulesOut(like.needle, args[0], views, i) {
 						result[i] = !wanted
@@ -52,10 +51,13 @@ func likeOperator(symbol, doc string, subject types.Type, wanted bool) *fn.Scala
 
 // Like is a compiled LIKE pattern for UTF-8 text, whose escape is the backslash.
 type Like struct {
-	pattern string
+	pattern []byte
 	parts   []part // what stands between the % signs
 	// needle is the longest literal that must be searched for, if there is any.
 	needle []byte
+	// These hold what parts point to.
+	literals part
+	bytes    []byte
 }
 
 // part is a run of literals, in which an empty one stands for any character.
@@ -63,35 +65,45 @@ type part [][]byte
 
 // CompileLike prepares a pattern.
 func CompileLike(pattern string) (*Like, error) {
-	like := &Like{pattern: pattern, parts: []part{nil}}
+	like := new(Like)
+	return like, like.compile(pattern)
+}
+
+// compile reuses l's memory, since the pattern may differ in every row.
+func (l *Like) compile(pattern string) error {
+	l.pattern, l.needle = append(l.pattern[:0], pattern...), nil
+	// With room for all, the slices below stay in place.
+	l.bytes, l.literals = slices.Grow(l.bytes[:0], len(pattern)), slices.Grow(l.literals[:0], len(pattern))
+	l.parts = append(l.parts[:0], l.literals)
 	for i := 0; i < len(pattern); i++ {
-		last := &like.parts[len(like.parts)-1]
+		last := &l.parts[len(l.parts)-1]
 		switch pattern[i] {
 		case '%':
-			like.parts = append(like.parts, nil)
+			l.parts = append(l.parts, (*last)[len(*last):])
 			continue
 		case '_':
 			*last = append(*last, nil)
 			continue
 		case '\\':
 			if i++; i == len(pattern) {
-				return nil, pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+				*l = Like{parts: []part{nil}}
+				return pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
 			}
 		}
 		if n := len(*last); n == 0 || (*last)[n-1] == nil {
-			*last = append(*last, nil)
+			*last = append(*last, l.bytes[len(l.bytes):])
 		}
 		literal := &(*last)[len(*last)-1]
-		*literal = append(*literal, pattern[i])
+		l.bytes, *literal = append(l.bytes, pattern[i]), (*literal)[:len(*literal)+1]
 	}
-	for i := 1; i < len(like.parts)-1; i++ {
-		for _, literal := range like.parts[i] {
-			if len(literal) > len(like.needle) {
-				like.needle = literal
+	for i := 1; i < len(l.parts)-1; i++ {
+		for _, literal := range l.parts[i] {
+			if len(literal) > len(l.needle) {
+				l.needle = literal
 			}
 		}
 	}
-	return like, nil
+	return nil
 }
 
 // lookahead searches the bytes of many strings at once, where they lie side by side.

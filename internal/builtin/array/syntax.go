@@ -26,9 +26,6 @@ func init() {
 	}))
 	def.Scalar("$subscript(any...) any total", "", def.WithShortcut(subscriptSlots, def.Build(subscript)))
 	def.Scalar("$slice(any...) any total", "", def.Build(slice))
-	def.Scalar("$contains(any, any) bool nulls", "", comparing(func(c *order.Comparer) def.Body {
-		return def.Rows(func(r *def.Row) (bool, error) { return anyEquals(c, r.Item(0), r.Item(1)) })
-	}))
 	def.Set("$elements(any) any", "", unnest)
 	def.Set("unnest(anyarray) anyelement", "An array's elements, as rows.", unnest)
 }
@@ -135,19 +132,6 @@ func appendSlice(dst []byte, array nested.Array, bounds []int, elements *nested.
 		elements.Add(array.At(offset))
 	}
 	return elements.AppendArray(dst, dims[:array.Rank()]...)
-}
-
-// anyEquals is x = ANY (array).
-func anyEquals(c *order.Comparer, arrayItem, x nested.Item) (bool, error) {
-	array := nested.ReadArray(arrayItem.Data)
-	if arrayItem.Null || x.Null && array.Len() > 0 {
-		return false, def.ErrNull
-	}
-	i, err := c.Index(array.List, x, 0)
-	if i < 0 && err == nil && array.HasNull() {
-		return false, def.ErrNull
-	}
-	return i >= 0, err
 }
 
 // unnest gives a record of known shape one column for each field.
