@@ -133,18 +133,10 @@ func (b *buffers) replace(group uint32, state []byte, err error) error {
 	return err
 }
 
-// roomy doubles a state of middling size that is nearly full. Append's smaller steps would copy it five times over.
-func roomy(state []byte) []byte {
-	if n := len(state); cap(state)-n < 32 && n >= 256 && n < 1<<20 {
-		return append(make([]byte, 0, 2*n), state...)
-	}
-	return state
-}
-
 func (b *buffers) Add(groups []uint32, args []*vector.Vector) error {
 	for i, group := range groups {
 		b.row.Seek(args, i)
-		state, err := b.spec.Add(roomy(b.states[group]), b.row)
+		state, err := b.spec.Add(b.states[group], b.row)
 		if err = b.replace(group, state, err); err != nil {
 			return err
 		}
