@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ursusd/ursusd/catalog"
 	"github.com/ursusd/ursusd/catalog/access"
@@ -148,7 +149,11 @@ func (b *binder) findTable(name ast.TableName, s *scope) *catalog.Table {
 	if name.Catalog == b.Env.Database {
 		name.Catalog = ""
 	}
-	panic(suggesting(errorAt(name.Pos, pgerr.UndefinedTable, `relation "%s" does not exist`, name), "table", name.String(), b.tableNames(name, schemas, s)))
+	meant, known := name.String(), b.tableNames(name, schemas, s)
+	if elsewhere := slices.IndexFunc(known, func(other string) bool { return strings.HasSuffix(other, "."+name.Name) }); elsewhere >= 0 {
+		meant = known[elsewhere]
+	}
+	panic(suggesting(errorAt(name.Pos, pgerr.UndefinedTable, `relation "%s" does not exist`, name), "table", meant, known))
 }
 
 // locate returns what the snapshot calls the schema of a qualified name, which may be in another catalog.

@@ -48,6 +48,12 @@ func newCommand(drivers ...catalog.Driver) *cobra.Command {
 	root := &cobra.Command{
 		Use: "ursusd", Short: "Serve a folder, a bucket or a lakehouse catalog to PostgreSQL clients",
 		Example: examples, Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unknown command %q; to serve a folder, name it with --data, or see ursusd --help", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return o.withDatabase(cmd, func(db *session.Database) error { return o.serve(cmd, db) })
 		},

@@ -30,6 +30,8 @@ func TestSQL(t *testing.T) {
 `},
 		{[]string{"--format", "json", "create temp table t (a int); table t"}, "[]\n"},
 		{[]string{"select 1,\n'é' )"}, "ERROR:  42601: syntax error at or near \")\"\nLINE 2: 'é' )\n            ^\n"},
+		{[]string{"--data", t.TempDir(), "create schema sales; create table sales.t (a int);\ntable t"}, "ERROR:  42P01: relation \"t\" does not exist\nLINE 2: table t\n              ^\n" +
+			"HINT:  Perhaps you meant to reference the table \"sales.t\".\n"},
 		{[]string{"--format", "xml", sql}, "ursusd: --format must be table, csv or json, not \"xml\"\n"},
 		{[]string{"--data", "missing", sql}, "ursusd: --data: there is no folder missing; create it, or name another\n"},
 		{[]string{"--memory-limit", "4", sql}, "ursusd: --memory-limit must be at least 32MB\n"},

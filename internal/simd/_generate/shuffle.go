@@ -17,9 +17,10 @@ type shuffler struct {
 func newShuffler(width int, table string) shuffler {
 	s := shuffler{width: width, table: build.GP64()}
 	build.LEAQ(operand.NewDataAddr(operand.Symbol{Name: "·" + table}, 0), s.table)
-	if width == 2 {
+	switch width {
+	case 2:
 		s.spread, s.steps = avx2.constant(2, 0x0202), avx2.constant(2, 0x0100)
-	} else if width == 8 {
+	case 8:
 		s.steps = avx2.constant(8, 1<<32)
 	}
 	return s
