@@ -87,7 +87,7 @@ func (s *intervalSum) add(unit Unit, whole int64, part float64) {
 }
 
 func (s *intervalSum) addFraction(part float64, unit int64) {
-	micros, rest := math.Modf(part * float64(unit))
+	micros, rest := math.Modf(float64(part * float64(unit)))
 	if math.Abs(rest) > 0.5 {
 		micros += math.Copysign(1, rest)
 	}

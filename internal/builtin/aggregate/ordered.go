@@ -99,7 +99,7 @@ func discretePlace(n int, fraction float64) int { return max(int(math.Ceil(fract
 
 // continuousPlace also says how far the result is on the way to the next value.
 func continuousPlace(n int, fraction float64) (place int, share float64) {
-	whole, share := math.Modf(fraction * float64(n-1))
+	whole, share := math.Modf(float64(fraction * float64(n-1))) // the conversion keeps arm64 from fusing the product
 	return int(whole), share
 }
 
